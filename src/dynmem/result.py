@@ -1,0 +1,74 @@
+"""What a reader returns. A span is a pair of offsets into the context as the user gave it."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A fact that the answer rests on, with the first pass that found it (counted from 1)."""
+
+    index: int
+    text: str
+    pass_number: int
+    weight: float
+    span: Span | None
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word of the context and the weight that each pass gave it."""
+
+    text: str
+    span: Span | None
+    weights: list[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    text: str
+    type: str
+    span: Span | None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """An answer and its evidence. `text` is None when the reader declines, and `reason` says why."""
+
+    text: str | None
+    confidence: float
+    span: Span | None = None
+    evidence: list[Evidence] = field(default_factory=list)
+    reason: str | None = None
+    words: list[Word] | None = None
+    tokens: list[str] | None = None
+    tags: list[str] | None = None
+    entities: list[Entity] | None = None
+    facts: list[str] = field(default_factory=list, repr=False)
+    weights: list[list[float]] = field(default_factory=list, repr=False)  # for each pass, for each fact
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as the command line prints it in JSON."""
+        result: dict[str, Any] = {
+            "answer": self.text,
+            "confidence": self.confidence,
+            "span": _listed(self.span),
+            "evidence": [
+                {"index": e.index, "text": e.text, "pass": e.pass_number, "weight": e.weight, "span": _listed(e.span)}
+                for e in self.evidence
+            ],
+        }
+        for name, parts in (("words", self.words), ("entities", self.entities)):
+            if parts is not None:
+                result[name] = [asdict(part) | {"span": _listed(part.span)} for part in parts]
+        if self.tags is not None:
+            result |= {"tokens": self.tokens, "tags": self.tags}
+        if self.reason is not None:
+            result["reason"] = self.reason
+        return result
+
+
+def _listed(span: Span | None) -> list[int] | None:
+    return list(span) if span else None

@@ -1,0 +1,25 @@
+"""What training tells its caller, while it runs and when it ends."""
+
+from dynmem.config import Record
+
+
+class Progress(Record):
+    done: float  # from 0 to 1; it jumps ahead when training stops early
+    seconds: float
+    seconds_left: float  # at most
+    step: int
+    valid_accuracy: float | None
+
+
+class Summary(Record):
+    """Accuracies are from 0 to 1: for each word with tags, for each sub-word with free text."""
+
+    train_examples: int
+    valid_examples: int
+    train_accuracy: float
+    valid_accuracy: float | None  # None when there was too little data to hold any out
+    most_common_accuracy: float  # of always giving the most common answer, on the validation data
+    learned: bool  # whether validation beat the most common answer by more than chance
+    steps: int
+    seconds: float
+    parameters: int
