@@ -42,6 +42,7 @@ class Answer:
     span: Span | None = None
     evidence: list[Evidence] = field(default_factory=list)
     reason: str | None = None
+    generated: bool = False  # free text, as opposed to a label or words of the context
     words: list[Word] | None = None
     tokens: list[str] | None = None
     tags: list[str] | None = None

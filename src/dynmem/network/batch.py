@@ -1,0 +1,75 @@
+"""The tensors that every network reads.
+
+Axes, throughout the package: B examples, T units of an example (its facts, or its words), P passes,
+U distinct sentences of the batch, N their words, V their distinct spellings, M mentions (the words of
+every context, repeats included), W mentions of one example, S steps of an answer, C choices,
+E word width, H memory width, R roles, D width of a row of the word table.
+"""
+
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import torch
+from torch import Tensor
+
+NO_TARGET = -1
+
+
+@dataclass(frozen=True)
+class Tensors:
+    def to(self, device: torch.device) -> Self:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        moved = {name: v.to(device) for name, v in values.items() if isinstance(v, Tensor | Tensors)}
+        return replace(self, **moved)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Spellings(Tensors):
+    """A bag of features for each of V spellings: the word itself, then its shape and its parts."""
+
+    features: Tensor
+    weights: Tensor  # one for each feature
+    starts: Tensor  # V
+
+
+@dataclass(frozen=True)
+class Sentences(Tensors):
+    """The distinct sentences, shortest first, laid end to end. Sentence 0 is empty and stands for padding."""
+
+    spellings: Spellings
+    spelling: Tensor  # N, of each word
+    sentence: Tensor  # N, of each word
+    position: Tensor  # N, in its sentence
+    lengths: Tensor  # U
+    starts: Tensor  # U
+
+
+@dataclass(frozen=True)
+class Mentions(Tensors):
+    """Words as they occur in the examples, in reading order."""
+
+    word: Tensor  # M, among the N words
+    unit: Tensor  # M, among the B*T units; for a question's words, among the B questions
+    row: Tensor  # M, of the word table, which has a row for each distinct word of each example
+
+
+@dataclass(frozen=True)
+class Batch(Tensors):
+    sentences: Sentences
+    question: Tensor  # B, sentences
+    reads_words: bool
+    units: Tensor  # B T, sentences; or words where `reads_words`, all from one sentence an example
+    is_unit: Tensor  # B T, false on padding, which comes last; T is at least 1
+    evidence: Tensor  # B T, the place of a unit in the labelled evidence from 1, or 0
+    has_evidence: Tensor  # B, whether the example is labelled with evidence
+
+    mentions: Mentions
+    question_mentions: Mentions
+    rows: int
+    mention_grid: Tensor  # B W, mentions; M on padding
+    names: Tensor  # M, equal for equal words (see `network.names`)
+    in_focus: Tensor  # M
+
+    target: Tensor  # B S, as the kind of answer encodes it; NO_TARGET on padding
+    choices: Tensor  # B C S, encoded as targets are
+    choice_sentences: Tensor  # B C, 0 on padding

@@ -1,0 +1,58 @@
+"""Running sequence layers over sentences that are stored without padding."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from dynmem.network.batch import Sentences
+
+# Below this many padded words, one more call costs more than the padding does.
+_FREE_PADDING = 512
+
+
+def over_sentences(sentences: Sentences, words: Tensor, layer: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
+    """Apply `layer(padded, lengths)` to groups of sentences of like length. Maps N E to N E'.
+
+    Padding comes last in each row and holds arbitrary finite values.
+    """
+    results = []
+    for first, stop, longest in _groups(sentences.lengths.tolist()):
+        lengths = sentences.lengths[first:stop]
+        places = torch.arange(longest, device=words.device)
+        grid = (sentences.starts[first:stop, None] + places).clamp(max=len(words) - 1)
+        states = layer(take(words, grid), lengths).flatten(0, 1)
+        results.append(take(states, (places < lengths[:, None]).flatten().nonzero()[:, 0]))
+    return torch.cat(results[::-1])
+
+
+def _groups(lengths: list[int]) -> list[tuple[int, int, int]]:
+    """Runs of the sorted lengths, longest first, whose padding is cheap."""
+    groups, stop, padding = [], len(lengths), 0
+    for index in range(len(lengths) - 1, 0, -1):
+        longest = lengths[stop - 1]
+        padding += longest - lengths[index - 1]
+        if not lengths[index - 1] or (padding > _FREE_PADDING and 3 * lengths[index - 1] < 2 * longest):
+            groups.append((index, stop, longest))
+            stop, padding = index, 0
+        if not lengths[index - 1]:
+            break
+    return groups
+
+
+def take(vectors: Tensor, index: Tensor) -> Tensor:
+    """`vectors[index]`, with a backward pass that is quick and repeats exactly."""
+    return vectors.index_select(0, index.flatten()).view(*index.shape, *vectors.shape[1:])
+
+
+def sum_by(index: Tensor, values: Tensor, size: int) -> Tensor:
+    """The sum of the values at each index below `size`."""
+    return values.new_zeros(size, *values.shape[1:]).index_add(0, index, values)
+
+
+def reverse_rows(padded: Tensor, lengths: Tensor) -> Tensor:
+    """Reverse the real part of each row of a padded tensor, and leave its padding last."""
+    rows, longest = padded.shape[:2]
+    places = torch.arange(longest, device=padded.device)
+    mirrored = torch.where(places < lengths[:, None], lengths[:, None] - 1 - places, places)
+    return take(padded.flatten(0, 1), mirrored + longest * torch.arange(rows, device=padded.device)[:, None])
