@@ -1,18 +1,223 @@
 """The one kind of example: a context, a question and an answer."""
 
-from dataclasses import dataclass, field
+import math
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
+from typing import Any, Self
+
+from dynmem.errors import DataError, DynmemError
+from dynmem.text import locate_tokens, split_sentences
+
+FIELDS = ("context", "question", "answer", "evidence", "focus", "choices", "tokens", "tags", "group")
 
 
 @dataclass(frozen=True)
 class Example:
+    """A checked example. Offsets into a list of facts count the facts as joined by one space."""
+
     context: str | list[str]
     question: str
-    answer: str | None = None
+    answer: str | None = None  # None: the context does not say
     evidence: list[int] | None = None
     focus: tuple[int, int] | None = None
     choices: list[str] | None = None
     tokens: list[str] | None = None
     tags: list[str] | None = None
-    group: str | None = field(default=None, compare=False)
-    source: str | None = field(default=None, compare=False)
-    labelled: bool = field(default=True, compare=False)
+    group: str | None = field(default=None, compare=False)  # kept on one side of a validation split
+    source: str | None = field(default=None, compare=False)  # such as "train.jsonl, line 3"
+    labelled: bool = field(default=True, compare=False)  # False: no answer was given, not even null
+
+    def __post_init__(self) -> None:
+        try:
+            self._normalise()
+            self._check_agreement()
+        except DynmemError as error:
+            raise DataError(str(error), self.source) from None
+
+    @property
+    def text(self) -> str:
+        """The context as the one string that offsets refer to."""
+        return self.context if isinstance(self.context, str) else " ".join(self.context)
+
+    @classmethod
+    def from_dict(cls, mapping: Mapping[str, Any], source: str | None = None) -> Self:
+        """Build an example from a record. Keys may be in any letter case; unknown ones are ignored."""
+        values = known_fields(mapping, source)
+        if values.get("context") is None and values.get("tokens") is None:
+            raise DataError(f'"context" is missing; the keys are {reprlib.repr(list(mapping))}', source)
+        if values.get("question") is None:
+            raise DataError('"question" is missing; add it, or give one for all with --question', source)
+        labelled = "answer" in values or values.get("tags") is not None
+        return cls(values.pop("context", None), **values, source=source, labelled=labelled)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that `from_dict` reads back, ready for JSON."""
+        says_nothing = self.labelled and self.tags is None
+        return {
+            name: list(value) if isinstance(value, list | tuple) else value
+            for name in FIELDS
+            if (value := getattr(self, name)) is not None or (name == "answer" and says_nothing)
+        }
+
+    def _normalise(self) -> None:
+        values = vars(self)  # written to directly, as the class is frozen
+        for name, convert in _OPTIONAL.items():
+            if values[name] is not None:
+                values[name] = convert(values[name], name)
+        if not self.context and self.tokens:
+            values["context"] = " ".join(self.tokens)
+        values["context"] = _context(self.context)
+        values["question"] = _string(self.question, "question").strip()
+
+    def _check_agreement(self) -> None:
+        if not self.question:
+            raise DynmemError('"question" is blank')
+        if self.evidence:
+            facts = len(split_sentences(self.context) if isinstance(self.context, str) else self.context)
+            if (last := max(self.evidence)) >= facts:
+                raise DynmemError(f"evidence {last} is out of range: there are {facts} facts, counted from 0")
+        if self.focus and not 0 <= self.focus[0] < self.focus[1] <= len(self.text):
+            raise DynmemError(
+                f'"focus" {list(self.focus)} is not a span of the context\'s {len(self.text)} characters'
+            )
+        if self.choices and self.answer is not None and self.answer not in self.choices:
+            raise DynmemError(f"the answer {self.answer!r} is not among the choices {self.choices}")
+        if self.tags is not None:
+            if self.tokens is None:
+                raise DynmemError('"tags" needs "tokens", one for each tag')
+            if len(self.tags) != len(self.tokens):
+                raise DynmemError(f"there are {len(self.tokens)} tokens but {len(self.tags)} tags")
+        if self.tokens is not None and locate_tokens(self.text, self.tokens) is None:
+            raise DynmemError('"tokens" do not spell out the context; mend them, or leave "context" out')
+
+
+def as_examples(items: Iterable[Example | Mapping[str, Any]]) -> Iterator[Example]:
+    """Examples from examples or records, each with a source for error messages."""
+    if isinstance(items, str | bytes | Mapping | Example) or not isinstance(items, Iterable):
+        raise DataError(
+            f"expected a list of examples, got {reprlib.repr(items)}; see read_examples for files"
+        )
+    for number, item in enumerate(items, 1):
+        if not isinstance(item, Example):
+            yield Example.from_dict(item, f"example {number}")
+        else:
+            yield item if item.source else replace(item, source=f"example {number}")
+
+
+def known_fields(record: object, source: str | None) -> dict[str, Any]:
+    """The values of a record that an example has a field for, under the fields' names."""
+    if not isinstance(record, Mapping):
+        raise DataError(
+            f"expected an object with a context and a question, got {reprlib.repr(record)}", source
+        )
+    values = {}
+    for key, value in record.items():
+        name = str(key).strip().lower()
+        if name in values:
+            raise DataError(f'"{name}" is given twice', source)
+        if name in FIELDS:
+            values[name] = value
+    return values
+
+
+def _wrong(name: str, expected: str, value: object) -> DynmemError:
+    return DynmemError(f'"{name}" must be {expected}, not {reprlib.repr(value)}')
+
+
+def _string(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise _wrong(name, "text", value)
+    if not value.isascii():
+        try:
+            value.encode()
+        except UnicodeEncodeError as error:
+            raise DynmemError(
+                f'"{name}" holds half a character: the lone surrogate {value[error.start]!a}'
+            ) from None
+    return value
+
+
+def _list(value: Any, name: str) -> list[Any]:
+    if hasattr(value, "tolist"):  # the arrays in a data frame
+        value = value.tolist()
+    if not isinstance(value, list | tuple):
+        raise _wrong(name, "a list", value)
+    return value if isinstance(value, list) else list(value)
+
+
+def _strings(value: object, name: str) -> list[str]:
+    items = _list(value, name)
+    try:
+        _string("".join(items), name)
+    except TypeError:
+        raise _wrong(name, "a list of texts", value) from None
+    return items
+
+
+def _context(value: object) -> str | list[str]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return _string(value, "context")
+    return _strings(value, "context")
+
+
+def _label(value: object, name: str) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()):
+        return str(int(value))  # 3 and 3.0 are one answer
+    if isinstance(value, Real) and math.isfinite(value):
+        return str(value)
+    if label := _string(value, name).strip():
+        return label
+    raise DynmemError(f'"{name}" holds a blank value')
+
+
+def _labels(value: object, name: str) -> list[str]:
+    return [_label(item, name) for item in _list(value, name)]
+
+
+def _answer(value: Any, name: str) -> str | None:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, str) and not value.strip():
+        raise DynmemError('"answer" is blank; use null where the context does not say')
+    if isinstance(value, list | tuple):
+        return ",".join(_labels(value, name)) or None
+    return _label(value, name)
+
+
+def _choices(value: object, name: str) -> list[str] | None:
+    return list(dict.fromkeys(_labels(value, name))) or None
+
+
+def _indices(value: object, name: str) -> list[int]:
+    items = _list(value, name)
+    if not all(
+        isinstance(item, int | Integral) and not isinstance(item, bool) and item >= 0 for item in items
+    ):
+        raise _wrong(name, "a list of whole numbers from 0", value)
+    return [int(item) for item in items]
+
+
+def _evidence(value: object, name: str) -> list[int] | None:
+    return _indices([value] if isinstance(value, int) else value, name) or None
+
+
+def _span(value: object, name: str) -> tuple[int, int]:
+    offsets = _indices(value, name)
+    if len(offsets) != 2:
+        raise _wrong(name, "a start and an end", value)
+    return offsets[0], offsets[1]
+
+
+_OPTIONAL = {
+    "answer": _answer,
+    "evidence": _evidence,
+    "focus": _span,
+    "choices": _choices,
+    "tokens": _strings,
+    "tags": _labels,
+    "group": _label,
+}

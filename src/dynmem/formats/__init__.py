@@ -1,0 +1,6 @@
+"""Files in, examples out."""
+
+from dynmem.formats.files import read_text
+from dynmem.formats.reading import FORMATS, detect_format, iter_examples, read_examples
+
+__all__ = ["FORMATS", "detect_format", "iter_examples", "read_examples", "read_text"]

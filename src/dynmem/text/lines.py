@@ -1,0 +1,89 @@
+"""Find paragraphs, and tell the line breaks that end a fact from those that only wrap prose."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+
+from dynmem.text.characters import INVISIBLE, UNSPACED
+
+Span = tuple[int, int]
+
+_NEWLINES = r"\n\r\v\f\x85\u2028\u2029"
+_LINE = regex.compile(rf"[^{INVISIBLE}](?:[^{_NEWLINES}]*[^{INVISIBLE}])?[\p{{M}}\U000e0020-\U000e007f]*")
+_NEWLINE = re.compile(rf"\r\n|[{_NEWLINES}]")
+_RECORD_START = regex.compile(
+    r"[-*•] |\d{1,3}[.)] |\[?\d+[-/:.]\d+[-/:.]\d|\[?\d\d:\d\d|\p{Lu}+[-_]\d|\[\w+\]|\p{Lu}\w\w +\d+ \d\d:"
+)
+_FIRST_WORD = regex.compile(rf"[^\s{UNSPACED}]{{0,20}}")
+_WIDE = regex.compile(r"\p{East_Asian_Width=Wide}")
+_CLOSING_MARKS = ",:;-—\"'’”)]"
+
+_USUAL_WIDTHS = range(60, 121)  # columns at which editors wrap
+_FULL_LINE = 0.7  # of the paragraph's width; typesetters leave a ragged edge
+_USUAL_SENTENCE_LINES = 5
+_LONGEST_SENTENCE_LINES = 30
+
+
+def paragraphs(text: str) -> Iterator[list[Span]]:
+    """The trimmed lines of each block between blank lines."""
+    lines: list[Span] = []
+    for match in _LINE.finditer(text):
+        start, end = match.span()
+        if lines and start - lines[-1][1] > 1 and len(_NEWLINE.findall(text, lines[-1][1], start)) > 1:
+            yield lines
+            lines = []
+        lines.append((start, end))
+    if lines:
+        yield lines
+
+
+def hard_breaks(text: str, lines: list[Span], stops: set[int]) -> list[Span]:
+    """The gaps between a paragraph's lines that end a fact although no sentence stops there."""
+    breaks = [(line, following) for line, following in pairwise(lines) if line[1] not in stops]
+    width = _wrapping_width(text, lines, breaks, stops) if breaks else None
+    return [
+        (line[1], following[0])
+        for line, following in breaks
+        if width is None or not _is_wrap(text, line, following, width)
+    ]
+
+
+def _wrapping_width(
+    text: str, lines: list[Span], breaks: list[tuple[Span, Span]], stops: set[int]
+) -> float | None:
+    """The width that a wrapped line of this paragraph fills, or None if it is not wrapped prose."""
+    start, end = lines[0][0], lines[-1][1]
+    closed = end in stops or text[end - 1] in _CLOSING_MARKS
+    if len(lines) > max(len(stops) * _USUAL_SENTENCE_LINES, closed * _LONGEST_SENTENCE_LINES):
+        return None  # too little punctuation
+    stops_inside_lines = len(stops) > len(lines) - 1 - len(breaks) + (end in stops)
+    if text[start].islower() and not stops_inside_lines:
+        return None  # typed in lower case, so small letters at the start of a line show nothing
+    running_on = sum(_runs_on(text, line, following) for line, following in breaks)
+    widest = max(_columns(text[first:last]) for first, last in lines)
+    if 3 * running_on >= len(breaks):
+        return _FULL_LINE * widest
+    # Letter case gives no sign. That is chance in a few lines, and the rule in a script without case.
+    caseless = text[start].isalpha() and text[start].lower() == text[start].upper()
+    if (stops_inside_lines and caseless) or (len(breaks) <= 3 and (stops_inside_lines or len(lines) <= 3)):
+        return _USUAL_WIDTHS.start if widest < _USUAL_WIDTHS.stop else None
+    return None
+
+
+def _runs_on(text: str, line: Span, following: Span) -> bool:
+    return text[following[0]].islower() or text[line[1] - 1] in ",，、"
+
+
+def _is_wrap(text: str, line: Span, following: Span, width: float) -> bool:
+    if _runs_on(text, line, following):
+        return True
+    if _RECORD_START.match(text, following[0]):
+        return False
+    word = _FIRST_WORD.match(text, following[0])
+    return _columns(text[line[0] : line[1]]) + 1 + len(word[0] if word else "") >= width
+
+
+def _columns(line: str) -> int:
+    return len(line) if line.isascii() else len(line) + len(_WIDE.findall(line))

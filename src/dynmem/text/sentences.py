@@ -1,0 +1,139 @@
+"""Split text into sentences."""
+
+from collections.abc import Iterator
+
+import regex
+
+from dynmem.text.characters import INVISIBLE
+from dynmem.text.lines import Span, hard_breaks, paragraphs
+
+_STOP = r"[\p{Sentence_Terminal}…]"
+_CLOSER = r"\p{Pe}\p{Pf}"
+# Marks that open as well as close belong to the sentence only if a space follows them.
+_BEFORE_SPACE = rf"""[{_CLOSER}\p{{Pi}}"'*_]*+(?:[ \u00a0\u202f]»)?(?![^{INVISIBLE}])"""
+_NEEDS_NO_SPACE = rf"(?<![.!?…])(?!(?<=\d．)\d)[{_CLOSER}]*+"
+_ENDING = regex.compile(
+    rf"({_STOP}(?<!{_STOP}.){_STOP}*+\ufe0f?+(?:{_BEFORE_SPACE}|{_NEEDS_NO_SPACE}))[{INVISIBLE}]*+"
+)
+_INITIAL = regex.compile(r"\p{Lu}\.")
+_DOTTED = regex.compile(r"(?:\p{L}\p{Ll}?\.)+\p{L}")
+_OPENERS = "\"'([“‘«_*"
+_LOOK_BACK = 32  # characters; enough for an abbreviation and the word before it
+
+_TITLES = frozenset(
+    [
+        "Mr",
+        "Mrs",
+        "Ms",
+        "Mx",
+        "Dr",
+        "Prof",
+        "Rev",
+        "Hon",
+        "St",
+        "Mt",
+        "Messrs",
+        "Mme",
+        "Mlle",
+        "Sra",
+        "Capt",
+        "Col",
+        "Gen",
+        "Lt",
+        "Sgt",
+        "Maj",
+        "Adm",
+        "Gov",
+        "Sen",
+        "Rep",
+        "Pres",
+        "MR",
+        "MRS",
+        "DR",
+        "mr",
+        "mrs",
+        "dr",
+        "prof",
+        "vs",
+        "cf",
+        "viz",
+    ]
+)
+# These often end a sentence too, so what follows decides.
+_ABBREVIATIONS = frozenset(
+    [
+        "etc",
+        "al",
+        "approx",
+        "Inc",
+        "Ltd",
+        "Co",
+        "Corp",
+        "Bros",
+        "Jr",
+        "Sr",
+        "Esq",
+        "Dept",
+        "Ave",
+        "Rd",
+        "Jan",
+        "Feb",
+        "Aug",
+        "Sep",
+        "Sept",
+        "Oct",
+        "Nov",
+        "Dec",
+    ]
+)
+_BEFORE_NUMBERS = frozenset(["No", "Nos", "Nr", "Fig", "fig", "Vol", "vol", "pp", "p", "Ch", "Sec", "Eq"])
+
+
+def split_sentences(text: str) -> list[Span]:
+    """The start and end of each sentence, without the space around it."""
+    sentences = []
+    for lines in paragraphs(text):
+        start, end = lines[0][0], lines[-1][1]
+        gaps = list(_gaps_after_stops(text, start, end))
+        if len(lines) > 1:
+            gaps = sorted(gaps + hard_breaks(text, lines, {stop for stop, _ in gaps}))
+        for stop, following in gaps:
+            if stop > start:
+                sentences.append((start, stop))
+            start = following
+        if start < end:
+            sentences.append((start, end))
+    return sentences
+
+
+def _gaps_after_stops(text: str, start: int, end: int) -> Iterator[Span]:
+    for match in _ENDING.finditer(text, start, end):
+        following = match.end()
+        if following == end or _ends_sentence(text, start, match.start(), match[1], following):
+            yield match.end(1), following
+            start = following
+
+
+def _ends_sentence(text: str, start: int, stop: int, ending: str, following: int) -> bool:
+    next_character = text[following]
+    if next_character == ".":
+        return False  # an ellipsis with spaces
+    if ending != ".":
+        trails_off = ending.startswith(("..", "…"))
+        quoted = ending[0] in "?!" and ending[-1] not in "?!"  # "Who?" he asked.
+        return not ((trails_off or quoted) and next_character.islower())
+    words = text[max(start, stop - _LOOK_BACK) : stop].rsplit(None, 2)
+    if not words or text[stop - 1].isspace():
+        return True
+    word = words[-1].lstrip(_OPENERS)
+    if word in _TITLES or ("." in word and _DOTTED.fullmatch(word)):
+        return False
+    if word in _ABBREVIATIONS:
+        return not (next_character.islower() or next_character.isdigit())
+    if word in _BEFORE_NUMBERS:
+        return not next_character.isdigit()
+    opens_line = stop - len(words[-1]) == start or text[stop - len(words[-1]) - 1] == "\n"
+    if len(word) == 1 and word.isupper():
+        after_name = opens_line or (len(words) > 1 and words[-2].lstrip(_OPENERS).istitle())
+        return not (_INITIAL.match(text, following) or (after_name and next_character.isupper()))
+    return not (opens_line and word.isdigit() and len(word) <= 3)  # the number of a list item
