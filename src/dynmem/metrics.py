@@ -1,0 +1,138 @@
+"""Scores of answers against labelled examples, gathered one example at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import regex
+
+from dynmem.bio import OUTSIDE, entity_ranges, has_prefix
+from dynmem.errors import DataError
+from dynmem.example import Example
+from dynmem.result import Answer
+
+_NO_CANDIDATE = "neither"  # GAP's third choice, which is no decision even where the context has the word
+
+
+@dataclass
+class _Mean:
+    total: float = 0.0
+    count: int = 0
+
+    def add(self, total: float, count: int = 1) -> None:
+        self.total += total
+        self.count += count
+
+    @property
+    def value(self) -> float:
+        return self.total / self.count
+
+
+@dataclass
+class _Overlap:
+    """Counts for an F1 score, which is 1 when nothing was expected and nothing was found."""
+
+    shared: int = 0
+    size: int = 0
+
+    def add(self, expected: Iterable[Hashable], found: Iterable[Hashable]) -> None:
+        expected_counts, found_counts = Counter(expected), Counter(found)
+        self.shared += (expected_counts & found_counts).total()
+        self.size += expected_counts.total() + found_counts.total()
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.shared / self.size if self.size else 1.0
+
+
+class Scores:
+    """Add each example with the reader's answer, then read the scores that apply from `to_dict`."""
+
+    def __init__(self) -> None:
+        self._examples = 0
+        self._answers = _Mean()
+        self._tokens = _Mean()
+        self._means: defaultdict[str, _Mean] = defaultdict(_Mean)
+        self._entities = _Overlap()
+        self._saw_entity_tag = False
+        self._choices = _Overlap()
+        self._generated: list[str] = []
+        self._references: list[str] = []
+
+    def add(self, example: Example, answer: Answer) -> None:
+        if not example.labelled:
+            raise DataError("this example has no answer or tags to score against", example.source)
+        self._examples += 1
+        if example.tags is None:
+            self._add_text(example, answer)
+        else:
+            self._add_tags(example.tags, answer.tags or [])
+        if example.evidence:
+            found = {fact.index for fact in answer.evidence}
+            self._means["evidence_f1"].add(_f1(set(example.evidence), found))
+
+    def to_dict(self) -> dict[str, float]:
+        scores: dict[str, float] = {"examples": self._examples}
+        if self._examples:
+            scores["accuracy"] = self._accuracy()
+        scores |= {name: mean.value for name, mean in sorted(self._means.items())}
+        if self._saw_entity_tag:
+            scores["entity_f1"] = self._entities.f1
+        if self._choices.size:
+            scores["choice_f1"] = self._choices.f1
+        if self._generated:
+            scores["bleu"] = _bleu(self._generated, self._references)
+        return scores
+
+    def _accuracy(self) -> float:
+        # Tags count by example here, or their many tokens would drown every other kind of answer.
+        tagged = self._examples - self._answers.count
+        right_tagged = self._tokens.value * tagged if self._tokens.count else 0.0
+        return (self._answers.total + right_tagged) / self._examples
+
+    def _add_text(self, example: Example, answer: Answer) -> None:
+        expected, found = _normalise(example.answer), _normalise(answer.text)
+        self._answers.add(expected == found)
+        expected_words, found_words = _words(expected), _words(found)
+        overlap = _f1(expected_words, found_words) if expected_words else float(expected == found)
+        self._means["answer_f1"].add(overlap)
+        if example.choices:
+            candidates = _candidates(example.context, example.choices)
+            self._choices.add(candidates & {expected}, candidates & {found})
+        if answer.generated and example.answer is not None:
+            self._generated.append(answer.text or "")
+            self._references.append(example.answer)
+
+    def _add_tags(self, expected: list[str], found: list[str]) -> None:
+        self._tokens.add(sum(a == b for a, b in zip(expected, found, strict=False)), len(expected))
+        prefixed = any(map(has_prefix, expected))
+        self._saw_entity_tag |= prefixed
+        if prefixed or OUTSIDE in expected:  # parts of speech may be scored in the same run
+            self._entities.add(entity_ranges(expected), entity_ranges(found))
+
+
+def _normalise(text: str | None) -> str | None:
+    return None if text is None else " ".join(text.casefold().split())
+
+
+def _words(text: str | None) -> list[str]:
+    return regex.findall(r"\p{Han}|[^\W\p{Han}]+", text or "")
+
+
+def _candidates(context: str | list[str], choices: list[str]) -> set[str]:
+    """The choices that the context names: each is one yes-or-no decision."""
+    text = _normalise(context if isinstance(context, str) else " ".join(context)) or ""
+    return {name for name in map(_normalise, choices) if name and name != _NO_CANDIDATE and name in text}
+
+
+def _f1(expected: Iterable[Hashable], found: Iterable[Hashable]) -> float:
+    overlap = _Overlap()
+    overlap.add(expected, found)
+    return overlap.f1
+
+
+def _bleu(generated: list[str], references: list[str]) -> float:
+    from sacrebleu.metrics.bleu import BLEU  # slow to import, and few tasks need it
+
+    # `force` silences a warning about references that are already tokenised.
+    return BLEU(lowercase=True, force=True).corpus_score(generated, [references]).score
