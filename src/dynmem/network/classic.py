@@ -1,0 +1,37 @@
+"""The published models, `dmn` and `dmn+`, as choices of the input, question and memory modules."""
+
+from dynmem.config import Config
+from dynmem.network.episodic.dmn import DmnMemory
+from dynmem.network.episodic.dmn_plus import DmnPlusMemory
+from dynmem.network.input.fusion import FusionInput
+from dynmem.network.input.gru import GruInput
+from dynmem.network.question.gru import GruQuestion
+
+
+def dmn_modules(
+    config: Config, features: int, *, supervised: bool
+) -> tuple[GruInput, GruQuestion, DmnMemory]:
+    word_width, width, passes, dropout = _sizes(config)
+    softmax = config.episode == "softmax"
+    return (
+        GruInput(features, word_width, width, dropout, whole_story=config.input_scope == "story"),
+        GruQuestion(word_width, width),
+        DmnMemory(width, passes, dropout, config.gate_features, softmax=softmax, supervised=supervised),
+    )
+
+
+def dmn_plus_modules(
+    config: Config, features: int, *, supervised: bool = False
+) -> tuple[FusionInput, GruQuestion, DmnPlusMemory]:
+    word_width, width, passes, dropout = _sizes(config)
+    return (
+        FusionInput(features, word_width, width, dropout),
+        GruQuestion(word_width, width),
+        DmnPlusMemory(width, passes, dropout, supervised=supervised),
+    )
+
+
+def _sizes(config: Config) -> tuple[int, int, int, float]:
+    if config.word_width is None or config.width is None or config.passes is None or config.dropout is None:
+        raise ValueError("word_width, width, passes and dropout must be chosen before a network is built")
+    return config.word_width, config.width, config.passes, config.dropout
