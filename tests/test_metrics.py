@@ -64,7 +64,7 @@ def test_declining_is_right_only_for_a_null_label(label, text, right):
 def test_evidence_f1_is_a_mean_over_the_examples_that_have_evidence():
     def pair(expected, found):
         evidence = [Evidence(index, "", 1, 1.0, None) for index in found]
-        return Example("", "Where?", "loft", expected), Answer("loft", 1.0, evidence=evidence)
+        return Example(["A fact."] * 4, "Where?", "loft", expected), Answer("loft", 1.0, evidence=evidence)
 
     scores = score(pair([0, 2], [2, 0]), pair([0, 2], [2]), pair([1], []), pair(None, [3]))
     assert scores["evidence_f1"] == pytest.approx((1 + 2 / 3 + 0) / 3)

@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-import regex
-
 from dynmem.bio import OUTSIDE, entity_ranges, has_prefix
 from dynmem.errors import DataError
 from dynmem.example import Example
 from dynmem.result import Answer
+from dynmem.text import split_words
 
 _NO_CANDIDATE = "neither"  # GAP's third choice, which is no decision even where the context has the word
 
@@ -97,7 +96,7 @@ class Scores:
         overlap = _f1(expected_words, found_words) if expected_words else float(expected == found)
         self._means["answer_f1"].add(overlap)
         if example.choices:
-            candidates = _candidates(example.context, example.choices)
+            candidates = _candidates(example.text, example.choices)
             self._choices.add(candidates & {expected}, candidates & {found})
         if answer.generated and example.answer is not None:
             self._generated.append(answer.text or "")
@@ -116,12 +115,12 @@ def _normalise(text: str | None) -> str | None:
 
 
 def _words(text: str | None) -> list[str]:
-    return regex.findall(r"\p{Han}|[^\W\p{Han}]+", text or "")
+    return [word for word in split_words(text or "") if any(map(str.isalnum, word))]
 
 
-def _candidates(context: str | list[str], choices: list[str]) -> set[str]:
+def _candidates(context: str, choices: list[str]) -> set[str]:
     """The choices that the context names: each is one yes-or-no decision."""
-    text = _normalise(context if isinstance(context, str) else " ".join(context)) or ""
+    text = _normalise(context) or ""
     return {name for name in map(_normalise, choices) if name and name != _NO_CANDIDATE and name in text}
 
 
