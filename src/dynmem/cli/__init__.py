@@ -1,0 +1,72 @@
+"""The `dynmem` command. Nothing here imports torch until a command needs a reader."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+from dynmem.cli import commands, demo
+from dynmem.cli.terminal import note
+from dynmem.errors import DynmemError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command()(demo.demo)
+app.command()(commands.train)
+app.command()(commands.ask)
+app.command()(commands.predict)
+app.command("eval")(commands.evaluate)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"dynmem {version('dynmem')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Train a Dynamic Memory Network on your own examples, ask it questions and see its evidence."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit. Typer itself handles usage errors, Ctrl-C and most closed pipes."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal can show every script
+    try:
+        try:
+            app(arguments, prog_name="dynmem")
+        finally:
+            sys.stdout.flush()  # a failure here can still be reported; one at exit cannot
+    except DynmemError as error:
+        _fail(str(error))
+    except OSError as error:
+        _abandon_unwritable_output()
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        cause = error.strerror or str(error)
+        _fail(f"{error.filename}: {cause}" if error.filename else cause)
+
+
+def _fail(message: str) -> NoReturn:
+    note(f"Error: {message}")
+    sys.exit(1)
+
+
+def _abandon_unwritable_output() -> None:
+    """Python flushes once more at exit, and would print a traceback if that failed too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,65 @@
+"""Flags that commands share, and the training flags, which are made from `Config`."""
+
+import inspect
+from collections.abc import Callable
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import typer
+from pydantic.fields import FieldInfo
+
+from dynmem.config import Config
+
+ModelFolder = Annotated[str, typer.Argument(metavar="MODEL", help="The folder of a trained model.")]
+DataFiles = Annotated[list[str], typer.Argument(metavar="DATA", help="Files of examples.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Device = Annotated[str, typer.Option(metavar="DEVICE", help=Config.model_fields["device"].description)]
+BatchSize = Annotated[int | None, typer.Option(min=1, metavar="N", help="Examples to answer at a time.")]
+Format = Annotated[
+    str | None, typer.Option("--format", metavar="NAME", help="The files' format, where it is not detected.")
+]
+Question = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="Set or replace the question of every example.")
+]
+Classes = Annotated[int | None, typer.Option(metavar="5|2", help="Sentiment trees: how many classes.")]
+
+_METAVARS = {int: "N", float: "X", str: "TEXT"}
+
+
+def given(**flags: Any) -> dict[str, Any]:
+    """The flags that the user set: the library keeps the defaults of the rest."""
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def with_config_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer a flag for each field of `Config` in place of the command's `**options`."""
+    signature = inspect.signature(command)
+    own = [
+        parameter for parameter in signature.parameters.values() if parameter.kind != parameter.VAR_KEYWORD
+    ]
+    flags = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_flag(name, field))
+        for name, field in Config.model_fields.items()
+    ]
+    vars(command)["__signature__"] = signature.replace(parameters=own + flags)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own + flags}
+    return command
+
+
+def _flag(name: str, field: FieldInfo) -> Any:
+    """Typer only converts the value. `Config` checks it, with the same message as in Python."""
+    kind: Any = field.annotation
+    if get_origin(kind) in (Union, UnionType):
+        kind = next(part for part in get_args(kind) if part is not NoneType)
+    choices = get_args(kind) if get_origin(kind) is Literal else ()
+    if choices:
+        kind = type(choices[0])
+
+    flag, default = name.replace("_", "-"), field.default
+    declaration = f"--{flag}"
+    if kind is bool:
+        declaration += f"/--no-{flag}"
+        default = {True: flag, False: f"no-{flag}", None: None}[default]
+    description = field.description if default is None else f"{field.description}  [default: {default}]"
+    metavar = "|".join(map(str, choices)) or _METAVARS.get(kind)
+    return Annotated[kind | None, typer.Option(declaration, metavar=metavar, help=description)]

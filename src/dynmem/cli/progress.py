@@ -1,0 +1,51 @@
+"""Training progress on standard error: a bar in a terminal, an occasional line in a log."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import rich.progress
+from rich.console import Console
+
+from dynmem.cli.terminal import note
+from dynmem.training.report import Progress
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[[Progress], None]]:
+    if not sys.stderr.isatty():
+        yield _line_printer()
+        return
+    columns = rich.progress.BarColumn(bar_width=20), rich.progress.TextColumn("{task.description}")
+    with rich.progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("preparing", total=None)
+        yield lambda progress: bar.update(
+            task, total=1, completed=progress.done, description=_status(progress)
+        )
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def _line_printer() -> Callable[[Progress], None]:
+    last_line = -math.inf
+
+    def print_line(progress: Progress) -> None:
+        nonlocal last_line
+        if progress.seconds - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = progress.seconds
+            note(_status(progress))
+
+    return print_line
+
+
+def _status(progress: Progress) -> str:
+    status = f"{progress.done:.0%} done, at most {duration(progress.seconds_left)} left"
+    if progress.valid_accuracy is not None:
+        status += f", validation {progress.valid_accuracy:.1%}"
+    return status
