@@ -42,9 +42,16 @@ class Example:
         return self.context if isinstance(self.context, str) else " ".join(self.context)
 
     @classmethod
-    def from_dict(cls, mapping: Mapping[str, Any], source: str | None = None) -> Self:
-        """Build an example from a record. Keys may be in any letter case; unknown ones are ignored."""
-        values = known_fields(mapping, source)
+    def from_dict(
+        cls, mapping: Mapping[str, Any], source: str | None = None, *, question: str | None = None
+    ) -> Self:
+        """Build an example from a record. Keys may be in any letter case; unknown ones are ignored.
+
+        `question` sets or replaces the record's own.
+        """
+        values = _known_fields(mapping, source)
+        if question is not None:
+            values["question"] = question
         if values.get("context") is None and values.get("tokens") is None:
             raise DataError(f'"context" is missing; the keys are {reprlib.repr(list(mapping))}', source)
         if values.get("question") is None:
@@ -96,9 +103,7 @@ class Example:
 def as_examples(items: Iterable[Example | Mapping[str, Any]]) -> Iterator[Example]:
     """Examples from examples or records, each with a source for error messages."""
     if isinstance(items, str | bytes | Mapping | Example) or not isinstance(items, Iterable):
-        raise DataError(
-            f"expected a list of examples, got {reprlib.repr(items)}; see read_examples for files"
-        )
+        raise DataError(f"expected a list of examples, got {_brief(items)}; see read_examples for files")
     for number, item in enumerate(items, 1):
         if not isinstance(item, Example):
             yield Example.from_dict(item, f"example {number}")
@@ -106,12 +111,10 @@ def as_examples(items: Iterable[Example | Mapping[str, Any]]) -> Iterator[Exampl
             yield item if item.source else replace(item, source=f"example {number}")
 
 
-def known_fields(record: object, source: str | None) -> dict[str, Any]:
+def _known_fields(record: object, source: str | None) -> dict[str, Any]:
     """The values of a record that an example has a field for, under the fields' names."""
     if not isinstance(record, Mapping):
-        raise DataError(
-            f"expected an object with a context and a question, got {reprlib.repr(record)}", source
-        )
+        raise DataError(f"expected an object with a context and a question, got {_brief(record)}", source)
     values = {}
     for key, value in record.items():
         name = str(key).strip().lower()
@@ -122,8 +125,13 @@ def known_fields(record: object, source: str | None) -> dict[str, Any]:
     return values
 
 
+def _brief(value: object) -> str:
+    text = reprlib.repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
 def _wrong(name: str, expected: str, value: object) -> DynmemError:
-    return DynmemError(f'"{name}" must be {expected}, not {reprlib.repr(value)}')
+    return DynmemError(f'"{name}" must be {expected}, not {_brief(value)}')
 
 
 def _string(value: object, name: str) -> str:

@@ -2,26 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from dynmem.errors import DataError
 from dynmem.formats.files import Line
-from dynmem.formats.records import ReadOptions, Records
+from dynmem.formats.records import ReadOptions, Record, Records
 
 _NUMBERED = re.compile(r"\s*(\d{1,9})\s+(\S.*)", re.DOTALL)
+_SPACE_AFTER_NUMBER = re.compile(r"\s*\d+[ \u00a0]+\S")
 _QUESTION = re.compile(r"(.*[?？؟])(.*)", re.DOTALL)
 _SENTENCE_ENDS = tuple('.!。！"”')
 
 
-def is_babi(head: list[str]) -> bool:
-    """Numbered lines that start with a fact; a question's tabs may be all that marks it."""
-    first = _NUMBERED.match(head[0])
-    if not first or "\t" in first[2].strip():
-        return False
-    numbered = [match[2] for text in head if (match := _NUMBERED.match(text))]
-    if 2 * len(numbered) <= len(head):
-        return False
-    return head[0].lstrip().startswith("1 ") or any(_QUESTION.match(text) for text in numbered)
+def is_babi(head: list[Line]) -> bool:
+    """Mostly numbered lines. A tab after the number marks a table instead."""
+    numbered = [_SPACE_AFTER_NUMBER.match(line.text) is not None for line in head if not line.blank]
+    return numbered[0] and 2 * sum(numbered) >= len(numbered)
 
 
 def read_babi(lines: Iterator[Line], options: ReadOptions) -> Records:
@@ -29,7 +24,7 @@ def read_babi(lines: Iterator[Line], options: ReadOptions) -> Records:
     fact_index: dict[int, int] = {}  # by line number, which counts the questions too
     previous = 0
     for line in lines:
-        if not line.text.strip():
+        if line.blank:
             continue
         match = _NUMBERED.match(line.text)
         if not match:
@@ -46,7 +41,7 @@ def read_babi(lines: Iterator[Line], options: ReadOptions) -> Records:
             facts.append(text)
             continue
         question, answer, support = parts
-        record: dict[str, Any] = {"context": list(facts), "question": question}
+        record: Record = {"context": list(facts), "question": question}
         if answer:
             record["answer"] = answer
         record["evidence"] = [_supporting_fact(word, fact_index, line) for word in support]
@@ -57,7 +52,7 @@ def _question_parts(text: str) -> tuple[str, str, list[str]] | None:
     """The question, the answer and the supporting numbers, or None for a fact."""
     if text.count("\t") >= 2:
         question, answer, support = text.split("\t", 2)
-        if answer.strip() or support.replace(" ", "").isdecimal():
+        if answer.strip() or support.replace(" ", "").isdecimal():  # not just a doubled tab
             return question, answer.strip(), support.replace(",", " ").split()
     match = _QUESTION.match(text)
     if match and ("\t" in text or not text.endswith(_SENTENCE_ENDS)):
@@ -66,18 +61,13 @@ def _question_parts(text: str) -> tuple[str, str, list[str]] | None:
         question, rest = text.split("\t", 1)
     else:
         return None
-    if "\t" in text and "\t" not in rest.strip() and not _is_spaced_support(rest):
-        return question, rest.strip(), []
+    if "\t" in text and "\t" not in rest.strip():
+        return question, rest.strip(), []  # after a tab, "dock 4" is a whole answer
     words = rest.split()
     answer_words = len(words)
     while answer_words > 1 and words[answer_words - 1].isdecimal():  # the answer itself may be a number
         answer_words -= 1
     return question, " ".join(words[:answer_words]), words[answer_words:]
-
-
-def _is_spaced_support(rest: str) -> bool:
-    """Whether spaces stand for the second tab. After a tab, "dock 4" is a whole answer."""
-    return "  " in rest.strip()
 
 
 def _supporting_fact(word: str, fact_index: dict[int, int], line: Line) -> int:

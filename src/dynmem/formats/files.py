@@ -8,12 +8,14 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain, dropwhile, islice
 from typing import Any, NamedTuple, TextIO
 
 from dynmem.errors import DataError
 
 FilePath = str | os.PathLike[str]
 
+_HEAD_LINES = 400
 _GZIP_MAGIC = b"\x1f\x8b"
 # Bytes that are not UTF-8 are decoded to these surrogates, so that the error can name their line.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
@@ -23,6 +25,10 @@ class Line(NamedTuple):
     text: str  # with its line ending
     file: str
     number: int
+
+    @property
+    def blank(self) -> bool:
+        return not self.text.strip()
 
     @property
     def source(self) -> str:
@@ -60,6 +66,13 @@ def read_lines(path: FilePath) -> Iterator[Line]:
         raise DataError(f"the gzip file is damaged ({error})", name) from None
     except OSError as error:
         raise DataError(f"the file cannot be read ({error.strerror or error})", name) from None
+
+
+def peek(lines: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
+    """The first lines from the first one with text, and all the lines from there: a pipe opens only once."""
+    lines = dropwhile(lambda line: line.blank, lines)
+    head = list(islice(lines, _HEAD_LINES))
+    return head, chain(head, lines)
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Any
 
 from dynmem.errors import DataError
-from dynmem.example import known_fields
 from dynmem.formats.files import Line
 from dynmem.formats.records import ReadOptions, Records
 
@@ -17,30 +16,28 @@ _SEPARATORS = re.compile(r"[\s,]*")
 _DECODER = json.JSONDecoder()
 
 
-def is_json_lines(head: list[str]) -> bool:
-    return _OBJECT_START.match(head[0]) is not None and head[0].strip() != "{"
+def is_json_lines(head: list[Line]) -> bool:
+    return _OBJECT_START.match(head[0].text) is not None and not is_json(head)
 
 
-def is_json(head: list[str]) -> bool:
-    return _ARRAY_START.match(head[0]) is not None or head[0].strip() == "{"
+def is_json(head: list[Line]) -> bool:
+    return _ARRAY_START.match(head[0].text) is not None or head[0].text.strip() == "{"
 
 
 def read_json_lines(lines: Iterator[Line], options: ReadOptions) -> Records:
     for line in lines:
-        if line.text.strip():
-            yield from _records(line.text.rstrip(), line, in_array=False)
+        yield from _records(line.text.rstrip(), line, in_array=False)
 
 
 def read_json(lines: Iterator[Line], options: ReadOptions) -> Records:
     """An array of records, or indented records one after another."""
-    for first in lines:
-        if first.text.strip():
-            text = "".join(line.text for line in chain([first], lines)).strip()
-            in_array = text.startswith("[")
-            if in_array and not text.endswith("]"):
-                _decode(text, 0, first)  # raises with the line of the fault
-                raise DataError("there is more text after the JSON array", first.file)
-            yield from _records(text[1:-1] if in_array else text, first, in_array=in_array)
+    first = next(lines)
+    text = "".join(line.text for line in chain([first], lines)).strip()
+    in_array = text.startswith("[")
+    if in_array and not text.endswith("]"):
+        _decode(text, 0, first)  # raises with the line of the fault, if that is inside the array
+        raise DataError("there is more text after the JSON array", first.file)
+    yield from _records(text[1:-1] if in_array else text, first, in_array=in_array)
 
 
 def _records(text: str, first: Line, *, in_array: bool) -> Records:
@@ -51,7 +48,7 @@ def _records(text: str, first: Line, *, in_array: bool) -> Records:
         counted, count = start, count + 1
         source = first._replace(number=number).source + (f", record {count}" if in_array else "")
         record, position = _decode(text, start, first)
-        yield known_fields(record, source), source
+        yield record, source
 
 
 def _decode(text: str, start: int, first: Line) -> tuple[Any, int]:

@@ -1,18 +1,17 @@
 """Recognise a file's format from its content, and read its examples."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from dynmem.errors import DataError, DynmemError
 from dynmem.example import Example
-from dynmem.formats import babi, json_records
-from dynmem.formats.files import FilePath, Line, file_name, read_lines
+from dynmem.formats import babi, conll, conllu, json_records, parallel, sst, table, winobias
+from dynmem.formats.files import FilePath, Line, file_name, peek, read_lines
 from dynmem.formats.records import ReadOptions, Records
 
 
 class Format(NamedTuple):
-    recognises: Callable[[list[str]], bool]  # given the first lines that are not blank
+    recognises: Callable[[list[Line]], bool]  # given the file's first lines
     read: Callable[[Iterator[Line], ReadOptions], Records]
 
 
@@ -20,9 +19,16 @@ class Format(NamedTuple):
 FORMATS = {
     "jsonl": Format(json_records.is_json_lines, json_records.read_json_lines),
     "json": Format(json_records.is_json, json_records.read_json),
+    "sst": Format(sst.is_sst, sst.read_sst),
+    "conllu": Format(conllu.is_conllu, conllu.read_conllu),
+    "winobias": Format(winobias.is_winobias, winobias.read_winobias),
+    "conll": Format(conll.is_conll, conll.read_conll),
     "babi": Format(babi.is_babi, babi.read_babi),
+    "table": Format(table.is_table, table.read_table),
+    "lines": Format(lambda head: False, parallel.read_sentences),  # any text would pass, so only when asked
 }
-_HEAD_LINES = 200
+_PARALLEL = "parallel"
+_OTHER_NAMES = {"csv": "table", "tsv": "table", "gap": "table", "iob": "conll", _PARALLEL: "table"}
 
 
 def read_examples(
@@ -33,7 +39,7 @@ def read_examples(
     phrases: bool = False,
     classes: int = 5,
 ) -> list[Example]:
-    """All the examples of a file, or of standard input for "-".
+    """All the examples of a file, of standard input for "-", or of parallel files named "SOURCE+TARGET".
 
     `format` overrides the format recognised from the content. `question` sets or replaces every question.
     Sentiment trees give their sentences or their distinct `phrases`, in 5 or 2 `classes`.
@@ -50,14 +56,12 @@ def iter_examples(
     classes: int = 5,
 ) -> Iterator[Example]:
     """The examples of `read_examples`, one at a time."""
-    options = ReadOptions(question=question, phrases=phrases, classes=classes)
+    options = ReadOptions(phrases=phrases, classes=classes)
     format, records = _open(path, format, options)
     empty = True
     for record, source in records:
-        if question is not None:
-            record["question"] = question
         empty = False
-        yield Example.from_dict(record, source)
+        yield Example.from_dict(record, source, question=question)
     if empty:
         raise DataError(f"read as {format}, the file has no question or example", file_name(path))
 
@@ -68,30 +72,25 @@ def detect_format(path: FilePath) -> str:
 
 
 def _open(path: FilePath, format: str | None, options: ReadOptions) -> tuple[str, Records]:
-    if format is not None and format not in FORMATS:
-        raise DynmemError(f"format: expected one of {', '.join(FORMATS)}, got {format!r}")
-    head, lines = _peek(read_lines(path))
+    if format is not None:
+        format = _OTHER_NAMES.get(format.lower(), format.lower())
+        if format not in FORMATS:
+            raise DynmemError(f"format: expected one of {', '.join(FORMATS)}, got {format!r}")
+    if pair := parallel.file_pair(path):
+        return _PARALLEL, parallel.read_parallel(*pair)
+    head, lines = peek(read_lines(path))
     if not head:
         raise DataError("the file is empty", file_name(path))
     format = format or _recognise(head)
     return format, FORMATS[format].read(lines, options)
 
 
-def _peek(lines: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
-    """The first lines that are not blank, and all the lines again; a pipe cannot be opened twice."""
-    seen, head = [], []
-    for line in lines:
-        seen.append(line)
-        if line.text.strip():
-            head.append(line)
-            if len(head) == _HEAD_LINES:
-                break
-    return head, chain(seen, lines)
-
-
 def _recognise(head: list[Line]) -> str:
-    texts = [line.text.rstrip("\r\n") for line in head]
     for name, format in FORMATS.items():
-        if format.recognises(texts):
+        if format.recognises(head):
             return name
-    raise DataError(f"the format is not recognised; the formats are {', '.join(FORMATS)}", head[0].source)
+    raise DataError(
+        f"the format is not recognised. Name it with --format ({', '.join(FORMATS)}), "
+        "or name parallel files as SOURCE+TARGET",
+        head[0].source,
+    )

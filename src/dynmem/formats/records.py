@@ -6,13 +6,12 @@ from typing import Any
 
 from dynmem.errors import DynmemError
 
-# The fields of an example under their own names, and where they were read.
-Records = Iterator[tuple[dict[str, Any], str]]
+Record = dict[str, Any]  # the fields of an example, under their own names
+Records = Iterator[tuple[Record, str]]  # each with the place that it was read from
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    question: str | None = None
     phrases: bool = False
     classes: int = 5
 

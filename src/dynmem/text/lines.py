@@ -63,11 +63,12 @@ def _wrapping_width(
         return None  # typed in lower case, so small letters at the start of a line show nothing
     running_on = sum(_runs_on(text, line, following) for line, following in breaks)
     widest = max(_columns(text[first:last]) for first, last in lines)
-    if 3 * running_on >= len(breaks):
-        return _FULL_LINE * widest
+    if 3 * running_on >= len(breaks):  # in prose, most lines start with a small letter
+        return min(_FULL_LINE * widest, _USUAL_WIDTHS.start)
     # Letter case gives no sign. That is chance in a few lines, and the rule in a script without case.
     caseless = text[start].isalpha() and text[start].lower() == text[start].upper()
-    if (stops_inside_lines and caseless) or (len(breaks) <= 3 and (stops_inside_lines or len(lines) <= 3)):
+    few = len(breaks) <= 3 and (stops_inside_lines or len(lines) <= 3)
+    if few or (caseless and stops_inside_lines):
         return _USUAL_WIDTHS.start if widest < _USUAL_WIDTHS.stop else None
     return None
 

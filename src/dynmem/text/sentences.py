@@ -16,77 +16,16 @@ _ENDING = regex.compile(
     rf"({_STOP}(?<!{_STOP}.){_STOP}*+\ufe0f?+(?:{_BEFORE_SPACE}|{_NEEDS_NO_SPACE}))[{INVISIBLE}]*+"
 )
 _INITIAL = regex.compile(r"\p{Lu}\.")
-_DOTTED = regex.compile(r"(?:\p{L}\p{Ll}?\.)+\p{L}")
 _OPENERS = "\"'([“‘«_*"
 _LOOK_BACK = 32  # characters; enough for an abbreviation and the word before it
 
-_TITLES = frozenset(
-    [
-        "Mr",
-        "Mrs",
-        "Ms",
-        "Mx",
-        "Dr",
-        "Prof",
-        "Rev",
-        "Hon",
-        "St",
-        "Mt",
-        "Messrs",
-        "Mme",
-        "Mlle",
-        "Sra",
-        "Capt",
-        "Col",
-        "Gen",
-        "Lt",
-        "Sgt",
-        "Maj",
-        "Adm",
-        "Gov",
-        "Sen",
-        "Rep",
-        "Pres",
-        "MR",
-        "MRS",
-        "DR",
-        "mr",
-        "mrs",
-        "dr",
-        "prof",
-        "vs",
-        "cf",
-        "viz",
-    ]
+_TITLES = "Mrs?|Ms|Mx|Dr|Prof|Rev|Hon|St|Mt|Messrs|Mme|Mlle|Sra|MRS?|DR|mrs?|dr|prof"
+_RANKS = "Capt|Col|Gen|Lt|Sgt|Maj|Adm|Gov|Sen|Rep|Pres"
+_ABBREVIATION = regex.compile(
+    rf"(?P<never_last>{_TITLES}|{_RANKS}|vs|cf|viz|(?:\p{{L}}\p{{Ll}}?\.)+\p{{L}})"
+    r"|(?P<often_last>etc|al|approx|Inc|Ltd|Co|Corp|Bros|Jr|Sr|Esq|Dept|Ave|Rd)"
+    r"|(?P<before_number>Nos?|Nr|[Ff]ig|[Vv]ol|pp?|Ch|Sec|Eq|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)"
 )
-# These often end a sentence too, so what follows decides.
-_ABBREVIATIONS = frozenset(
-    [
-        "etc",
-        "al",
-        "approx",
-        "Inc",
-        "Ltd",
-        "Co",
-        "Corp",
-        "Bros",
-        "Jr",
-        "Sr",
-        "Esq",
-        "Dept",
-        "Ave",
-        "Rd",
-        "Jan",
-        "Feb",
-        "Aug",
-        "Sep",
-        "Sept",
-        "Oct",
-        "Nov",
-        "Dec",
-    ]
-)
-_BEFORE_NUMBERS = frozenset(["No", "Nos", "Nr", "Fig", "fig", "Vol", "vol", "pp", "p", "Ch", "Sec", "Eq"])
 
 
 def split_sentences(text: str) -> list[Span]:
@@ -126,14 +65,12 @@ def _ends_sentence(text: str, start: int, stop: int, ending: str, following: int
     if not words or text[stop - 1].isspace():
         return True
     word = words[-1].lstrip(_OPENERS)
-    if word in _TITLES or ("." in word and _DOTTED.fullmatch(word)):
-        return False
-    if word in _ABBREVIATIONS:
-        return not (next_character.islower() or next_character.isdigit())
-    if word in _BEFORE_NUMBERS:
-        return not next_character.isdigit()
-    opens_line = stop - len(words[-1]) == start or text[stop - len(words[-1]) - 1] == "\n"
+    if abbreviation := _ABBREVIATION.fullmatch(word):
+        runs_on = next_character.isdigit() or (abbreviation["often_last"] and next_character.islower())
+        return not (abbreviation["never_last"] or runs_on)
+    opens_sentence = stop - len(words[-1]) == start
     if len(word) == 1 and word.isupper():
-        after_name = opens_line or (len(words) > 1 and words[-2].lstrip(_OPENERS).istitle())
+        after_name = opens_sentence or (len(words) > 1 and words[-2].lstrip(_OPENERS).istitle())
         return not (_INITIAL.match(text, following) or (after_name and next_character.isupper()))
+    opens_line = opens_sentence or text[stop - len(words[-1]) - 1] == "\n"
     return not (opens_line and word.isdigit() and len(word) <= 3)  # the number of a list item

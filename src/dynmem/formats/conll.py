@@ -1,0 +1,120 @@
+"""CoNLL or IOB columns: a token and its tag, perhaps among a running number and other columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dynmem.bio import entity_ranges, has_prefix
+from dynmem.errors import DataError
+from dynmem.formats import questions
+from dynmem.formats.columns import cells, sentences, tagged_record
+from dynmem.formats.files import Line, peek
+from dynmem.formats.records import ReadOptions, Records
+
+_DOCUMENT_START = "-DOCSTART-"
+_METADATA = re.compile(r"\s*# *(\w[\w. -]*=|new(doc|par)\b)")
+_ENTITY_TAG = re.compile(r"O|[BIESLU]-.+")
+_BILOU_PREFIXES = {"L-": "E-", "U-": "S-"}
+_PART_OF_SPEECH = re.compile(
+    r"ADJ|ADP|ADV|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|"  # universal
+    r"NNP?S?|VB[DGNPZ]?|JJ[RS]?|RB[RS]?|PRP\$?|DT|IN|CC|CD|TO|MD|[.,:]"  # Penn Treebank
+)
+_HEADER = re.compile(r"(token|word|form)s?\s.*(tag|label|ner|pos)s?\s*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    width: int
+    token: int
+    tag: int | None
+    question: str
+
+
+def is_conll(head: list[Line]) -> bool:
+    rows = _sample(head)
+    width = _usual_width(rows)
+    regular = [row for row in rows if len(row) == width and " " not in row[0] + row[min(1, width - 1)]]
+    if width < 2 or 3 * len(regular) < 2 * len(rows):
+        return False
+    layout = _layout(head)
+    if layout.question != questions.TAGS:
+        return True
+    # With tags of no known kind, only the blank lines tell sentences from the rows of a table.
+    blocks = list(sentences(head))
+    in_sentences = 1 < len(blocks) <= len(rows) / 2 and all(len(row) == width for row in rows[:3])
+    return in_sentences and (width == 2 or "\t" in blocks[0][-1].text) and not _is_table(rows)
+
+
+def read_conll(lines: Iterator[Line], options: ReadOptions) -> Records:
+    head, lines = peek(lines)
+    layout = _layout(head)
+    for sentence in sentences(lines):
+        rows = [_row(line, layout) for line in sentence if _holds_token(line, layout, head[0])]
+        if not rows:
+            continue
+        tags = None if layout.tag is None else [row[layout.tag] for row in rows]
+        if tags and layout.question == questions.ENTITIES:
+            tags = _as_bio(tags)
+        tokens = [row[layout.token] for row in rows]
+        yield tagged_record(sentence, layout.question, tokens, tags), sentence[0].source
+
+
+def _sample(head: list[Line]) -> list[list[str]]:
+    rows = [cells(line) for line in head if not line.blank and not _HEADER.fullmatch(line.text)]
+    return [row for row in rows if not row[0].startswith(("#", _DOCUMENT_START))]
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    widths = Counter(map(len, rows))
+    return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def _is_table(rows: list[list[str]]) -> bool:
+    return rows[0][-1].lower() in ("label", "answer")
+
+
+def _layout(head: list[Line]) -> _Layout:
+    rows = _sample(head)
+    width = _usual_width(rows)
+    if width == 1:
+        return _Layout(width, token=0, tag=None, question=questions.TAGS)
+    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    numbered = width > 2 and all(map(str.isdecimal, columns[0]))
+    # The main tag follows the token in numbered files, and comes last in the others.
+    candidates = range(2, width) if numbered else range(width - 1, 0, -1)
+    for kind, question in (_ENTITY_TAG, questions.ENTITIES), (_PART_OF_SPEECH, questions.PARTS_OF_SPEECH):
+        for index in candidates:
+            if _mostly(kind, columns[index]):
+                return _Layout(width, int(numbered), index, question)
+    return _Layout(width, int(numbered), candidates[0], questions.TAGS)
+
+
+def _mostly(kind: re.Pattern[str], tags: Sequence[str]) -> bool:
+    return 2 * sum(kind.fullmatch(tag) is not None for tag in tags) >= len(tags)
+
+
+def _holds_token(line: Line, layout: _Layout, first: Line) -> bool:
+    text = line.text.lstrip()
+    if text.startswith("#"):  # a comment, or a hash sign or hashtag with its tag
+        misshapen = text.startswith("# ") and len(cells(line)) != layout.width
+        return not (layout.token > 0 or misshapen or _METADATA.match(text))
+    return not (text.startswith(_DOCUMENT_START) or (line is first and _HEADER.fullmatch(text)))
+
+
+def _row(line: Line, layout: _Layout) -> list[str]:
+    row = cells(line)
+    if len(row) != layout.width:
+        raise DataError(
+            f"expected a token and its tag in {layout.width} columns, got {len(row)}: {row}", line.source
+        )
+    return row
+
+
+def _as_bio(tags: list[str]) -> list[str]:
+    """IOB1, BIOES and BILOU tags as BIO, where every entity starts with B. A tag with no prefix stays."""
+    tags = [_BILOU_PREFIXES.get(tag[:2], tag[:2]) + tag[2:] for tag in tags]
+    for kind, start, end in entity_ranges(tags):
+        if has_prefix(tags[start]):
+            tags[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
+    return tags

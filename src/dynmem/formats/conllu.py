@@ -1,0 +1,49 @@
+"""CoNLL-U, read for its universal part-of-speech tags."""
+
+import re
+from collections.abc import Iterator
+
+from dynmem.errors import DataError
+from dynmem.formats import questions
+from dynmem.formats.columns import cells, sentences, tagged_record
+from dynmem.formats.files import Line
+from dynmem.formats.records import ReadOptions, Records
+
+_COLUMNS = 10
+_ID, _FORM, _UPOS = 0, 1, 3
+_FIRST_ID = re.compile(r"1(-\d+)?|0\.1")
+_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
+_UNSET = "_"
+_TAG = re.compile(r"[A-Z]+|_")
+
+
+def is_conllu(head: list[Line]) -> bool:
+    row = next((cells(line) for line in head if not line.blank and not _is_comment(line)), [])
+    return len(row) == _COLUMNS and bool(_FIRST_ID.fullmatch(row[_ID]) and _TAG.fullmatch(row[_UPOS]))
+
+
+def read_conllu(lines: Iterator[Line], options: ReadOptions) -> Records:
+    for sentence in sentences(lines):
+        tokens: list[str] = []
+        tags: list[str] = []
+        for line in sentence:
+            if _is_comment(line):
+                continue
+            row = cells(line)
+            if len(row) != _COLUMNS:
+                raise DataError(f"CoNLL-U has {_COLUMNS} columns, and this line has {len(row)}", line.source)
+            if _RANGE_OR_EMPTY_NODE.fullmatch(row[_ID]):
+                continue
+            if row[_ID] != str(len(tokens) + 1):
+                raise DataError(f"expected word number {len(tokens) + 1}, got {row[_ID]!r}", line.source)
+            if tags and (row[_UPOS] == _UNSET) != (tags[0] == _UNSET):
+                raise DataError("only some words of this sentence have a part-of-speech tag", line.source)
+            tokens.append(row[_FORM])
+            tags.append(row[_UPOS])
+        if tokens:
+            given = None if tags[0] == _UNSET else tags
+            yield tagged_record(sentence, questions.PARTS_OF_SPEECH, tokens, given), sentence[0].source
+
+
+def _is_comment(line: Line) -> bool:
+    return line.text.lstrip().startswith("#")

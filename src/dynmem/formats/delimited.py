@@ -1,0 +1,75 @@
+"""Split the lines of a CSV or TSV file into rows of cells."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from dynmem.errors import DataError
+from dynmem.formats.files import Line
+
+SEPARATORS = "\t,;|"
+_LONGEST_CELL = 2**31 - 1
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+
+
+class Row(NamedTuple):
+    cells: list[str]  # without the empty ones at the end
+    source: str
+
+
+def read_rows(lines: Iterable[Line], separator: str, head: list[Line]) -> Iterator[Row]:
+    """The rows that are not empty. `head` is the first of the lines."""
+    literal = separator == "\t" and not _quotes_cells(head)
+    for cells, line in _split_at_tabs(lines) if literal else _parse(lines, separator):
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            yield Row(cells, line.source)
+
+
+def sample_rows(head: list[Line], separator: str) -> list[Row]:
+    """The rows of the first lines, as far as they can be read with this separator."""
+    rows = []
+    with suppress(DataError):
+        for row in read_rows(head, separator, head):
+            rows.append(row)
+    return rows
+
+
+def _quotes_cells(head: list[Line]) -> bool:
+    """Spreadsheets quote the cells of a TSV file, while in a corpus a quotation mark is only text."""
+    text = "".join(line.text for line in head)
+    return any(
+        re.search("[\t\n]", cell) and cell.count("\t") <= 1
+        for cell in re.findall(r'(?:^|(?<=\t))"((?:[^"]|"")*+)"(?=[\t\r\n]|$)', text, re.MULTILINE)
+    )
+
+
+def _split_at_tabs(lines: Iterable[Line]) -> Iterator[tuple[list[str], Line]]:
+    for line in lines:
+        yield [_unquote(cell) for cell in line.text.rstrip("\r\n").split("\t")], line
+
+
+def _unquote(cell: str) -> str:
+    match = _QUOTED.fullmatch(cell)
+    return match[1].replace('""', '"') if match else cell
+
+
+def _parse(lines: Iterable[Line], separator: str) -> Iterator[tuple[list[str], Line]]:
+    row_lines: list[Line] = []
+
+    def texts() -> Iterator[str]:
+        for line in lines:
+            row_lines.append(line)
+            yield line.text.rstrip(" \r\n") + "\n"
+
+    csv.field_size_limit(_LONGEST_CELL)  # a whole book can be one context
+    try:
+        for cells in csv.reader(texts(), delimiter=separator, skipinitialspace=True, strict=True):
+            yield cells, row_lines[0]
+            row_lines.clear()
+    except csv.Error as error:
+        cause = f'a quoted cell is not closed properly ({error}); inside one, write " as ""'
+        raise DataError(cause, row_lines[0].source) from None
