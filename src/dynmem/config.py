@@ -54,4 +54,12 @@ class Config(Record):
     hide: float | None = Field(
         None, ge=0, le=1, description="Share of steps that hide the spelling of names, places and things."
     )
-    valid_share: float = Field(0.1, gt=0, lt=1, description="Share held out when no validation data is given.")
+    valid_share: float = Field(
+        0.1, gt=0, lt=1, description="Share held out when no validation data is given."
+    )
+
+    def chosen(self, name: str) -> Any:
+        """The value of an option that has been chosen from the data by now."""
+        if (value := getattr(self, name)) is None:
+            raise DynmemError(f"{name} must be set before a network is built")
+        return value

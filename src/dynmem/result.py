@@ -57,7 +57,13 @@ class Answer:
             "confidence": self.confidence,
             "span": _listed(self.span),
             "evidence": [
-                {"index": e.index, "text": e.text, "pass": e.pass_number, "weight": e.weight, "span": _listed(e.span)}
+                {
+                    "index": e.index,
+                    "text": e.text,
+                    "pass": e.pass_number,
+                    "weight": e.weight,
+                    "span": _listed(e.span),
+                }
                 for e in self.evidence
             ],
         }

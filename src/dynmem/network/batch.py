@@ -69,6 +69,7 @@ class Batch(Tensors):
     mention_grid: Tensor  # B W, mentions; M on padding
     names: Tensor  # M, equal for equal words (see `network.names`)
     in_focus: Tensor  # M
+    has_focus: bool
 
     target: Tensor  # B S, as the kind of answer encodes it; NO_TARGET on padding
     choices: Tensor  # B C S, encoded as targets are

@@ -31,7 +31,9 @@ class Decoder(nn.Module):
         real = batch.target != NO_TARGET
         logits = self._follow(batch.target, self.start(batch, reading))
         wanted = batch.target[real]
-        loss = F.cross_entropy(logits, wanted, label_smoothing=self.smoothing * self.training, reduction="sum")
+        loss = F.cross_entropy(
+            logits, wanted, label_smoothing=self.smoothing * self.training, reduction="sum"
+        )
         return Fit(loss / len(real), real.masked_scatter(real, logits.argmax(-1) == wanted))
 
     def log_likelihood(self, answers: Tensor, state: State) -> Tensor:  # B S -> B

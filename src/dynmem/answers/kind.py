@@ -1,0 +1,44 @@
+"""A kind of answer turns answers into symbols for an answer module, and its symbols back into answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from torch import nn
+
+from dynmem.config import Config, Record
+from dynmem.data.passage import Passage
+from dynmem.example import Example
+from dynmem.network.batch import Batch
+from dynmem.network.outputs import Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    text: str | None
+    confidence: float
+    words: range | None = None  # of the context, when the answer was copied from one place
+    tags: list[str] | None = None
+    generated: bool = False
+
+
+class AnswerKind(Record):
+    @property
+    def scored_by_symbol(self) -> bool:
+        """Whether training counts accuracy for each symbol, as whole answers are seldom all right."""
+        return False
+
+    def encode(self, example: Example) -> Sequence[int]:
+        raise NotImplementedError
+
+    def encode_choice(self, choice: str) -> Sequence[int]:
+        return ()
+
+    def module(self, config: Config, word_width: int) -> nn.Module:
+        """An answer module for this kind. Called, it gives the `Fit` of a batch's targets."""
+        raise NotImplementedError
+
+    def decode(
+        self, module: Any, batch: Batch, reading: Reading, passages: Sequence[Passage], config: Config
+    ) -> list[Decoded]:
+        raise NotImplementedError

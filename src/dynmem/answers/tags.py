@@ -1,0 +1,61 @@
+"""Answers that are a tag for each word."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, Self
+
+from pydantic import Field
+
+from dynmem import bio
+from dynmem.answers.kind import AnswerKind, Decoded
+from dynmem.config import Config
+from dynmem.data.passage import Passage
+from dynmem.example import Example
+from dynmem.network.answer.tags import TagAnswer
+from dynmem.network.batch import NO_TARGET, Batch
+from dynmem.network.outputs import Reading
+
+
+class Tags(AnswerKind):
+    kind: Literal["tags"] = "tags"
+    labels: list[str] = Field(min_length=1)
+
+    @classmethod
+    def learn(cls, passages: Sequence[Passage]) -> Self:
+        return cls(labels=sorted({tag for passage in passages for tag in passage.example.tags or ()}))
+
+    @property
+    def scored_by_symbol(self) -> bool:
+        return True
+
+    @cached_property
+    def marks_entities(self) -> bool:
+        return bio.is_bio(self.labels)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {tag: number for number, tag in enumerate(self.labels)}
+
+    def encode(self, example: Example) -> list[int]:
+        return [self._numbers.get(tag, NO_TARGET) for tag in example.tags or ()]
+
+    def module(self, config: Config, word_width: int) -> TagAnswer:
+        may_follow = [
+            [not self.marks_entities or bio.may_follow(previous, tag) for tag in self.labels]
+            for previous in (*self.labels, None)
+        ]
+        return TagAnswer(may_follow, config.chosen("width"), word_width if config.model == "fast" else 0)
+
+    def decode(
+        self, module: TagAnswer, batch: Batch, reading: Reading, passages: Sequence[Passage], config: Config
+    ) -> list[Decoded]:
+        numbers, chances = module.predict(batch, reading)
+        counts = batch.is_unit.sum(1)
+        confidences = (chances * batch.is_unit).sum(1) / counts.clamp(min=1)
+        answers = []
+        for row, count, confidence in zip(
+            numbers.tolist(), counts.tolist(), confidences.tolist(), strict=True
+        ):
+            tags = [self.labels[number] for number in row[:count]]
+            answers.append(Decoded(" ".join(tags), confidence, tags=tags))
+        return answers

@@ -1,0 +1,100 @@
+"""Answers that are written piece by piece, from a sub-word vocabulary learned on the training answers."""
+
+import io
+import math
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
+from typing import Literal, Self
+
+import torch
+from pydantic import Field
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+
+from dynmem.answers.kind import AnswerKind, Decoded
+from dynmem.config import Config
+from dynmem.data.passage import Passage
+from dynmem.example import Example
+from dynmem.network.answer.attention import AttentionDecoder
+from dynmem.network.answer.decoder import END, SILENT, Decoder
+from dynmem.network.answer.gru import GruDecoder
+from dynmem.network.answer.search import beam_search
+from dynmem.network.batch import Batch
+from dynmem.network.layers import IMPOSSIBLE
+from dynmem.network.outputs import Reading
+
+_MERGED_PIECES = 4000
+_UNKNOWN_PIECE = SILENT + 1
+
+
+class Text(AnswerKind):
+    kind: Literal["text"] = "text"
+    pieces: str  # a SentencePiece model, in Base64
+    longest: int = Field(ge=1)  # pieces of a training answer
+    free: bool  # as opposed to a few answers that recur
+
+    @classmethod
+    def learn(cls, passages: Sequence[Passage], *, free: bool) -> Self:
+        answers = [passage.example.answer for passage in passages if passage.example.answer] or ["-"]
+        model = io.BytesIO()
+        SentencePieceTrainer.train(
+            sentence_iterator=iter(answers),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=_MERGED_PIECES + len(set().union(*answers)),
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            normalization_rule_name="identity",
+            max_sentence_length=2**20,
+            eos_id=END,
+            bos_id=SILENT,
+            unk_id=_UNKNOWN_PIECE,
+            num_threads=1,
+            minloglevel=2,
+        )
+        splitter = SentencePieceProcessor(model_proto=model.getvalue())
+        longest = max(map(len, splitter.encode(answers)))
+        return cls(pieces=b64encode(model.getvalue()).decode(), longest=longest, free=free)
+
+    @property
+    def scored_by_symbol(self) -> bool:
+        return self.free
+
+    @cached_property
+    def _splitter(self) -> SentencePieceProcessor:
+        return SentencePieceProcessor(model_proto=b64decode(self.pieces))
+
+    def encode(self, example: Example) -> list[int]:
+        return [SILENT, END] if example.answer is None else self.encode_choice(example.answer)
+
+    def encode_choice(self, choice: str) -> list[int]:
+        return [*self._splitter.encode(choice), END]
+
+    def module(self, config: Config, word_width: int) -> Decoder:
+        symbols, width = len(self._splitter), config.chosen("width")
+        if config.model == "fast":
+            return AttentionDecoder(symbols, width, word_width, config.dropout or 0)
+        return GruDecoder(symbols, width)
+
+    def decode(
+        self, module: Decoder, batch: Batch, reading: Reading, passages: Sequence[Passage], config: Config
+    ) -> list[Decoded]:
+        state = module.start(batch, reading)
+        limits = torch.full_like(batch.question, self.longest + self.longest // 2)
+        written, scores = beam_search(module, state, config.beam, limits)
+        answers = [self._answer(*row) for row in zip(written.tolist(), scores.tolist(), strict=True)]
+        if count := batch.choices.size(1):
+            repeated = tuple(part.repeat_interleave(count, 0) for part in state)
+            fits = module.log_likelihood(batch.choices.flatten(0, 1), repeated).view(-1, count)
+            chances, picks = fits.masked_fill(batch.choice_sentences == 0, IMPOSSIBLE).softmax(1).max(1)
+            for index, passage in enumerate(passages):
+                if choices := passage.example.choices:
+                    answers[index] = Decoded(choices[int(picks[index])], float(chances[index]))
+        return answers
+
+    def _answer(self, symbols: list[int], mean_score: float) -> Decoded:
+        pieces = list(takewhile(lambda symbol: symbol > SILENT, symbols))
+        # The chance of a whole free sentence says little, so it is given for a typical piece.
+        confidence = math.exp(mean_score * (1 if self.free else len(pieces) + 1))
+        return Decoded(self._splitter.decode(pieces).strip() or None, confidence, generated=self.free)

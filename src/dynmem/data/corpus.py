@@ -1,0 +1,82 @@
+"""Examples as numbers. Each distinct spelling and sentence is stored once."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dynmem.data.passage import Passage
+from dynmem.text import split_words
+
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    question: int
+    sentences: Sequence[int]  # the facts; or one sentence of all the words, where the passes read words
+    units: int
+    words: int
+    evidence: Sequence[int] | None  # units
+    focus: range  # words of the context
+    target: Sequence[int]
+    choices: Sequence[tuple[int, Sequence[int]]]  # each one's sentence and symbols
+
+
+class Corpus:
+    def __init__(self) -> None:
+        self.spellings: dict[str, int] = {}
+        self.words, self.lengths = array("q"), array("q", [0])  # of the sentences, end to end
+        self._sentences: dict[str | tuple[str, ...], int] = {"": 0, (): 0}
+
+    def add(
+        self,
+        passage: Passage,
+        question: str,
+        *,
+        reads_words: bool,
+        target: Sequence[int] = (),
+        encode_choice: Callable[[str], Sequence[int]] = lambda _: (),
+        evidence: bool = False,
+    ) -> Encoded:
+        example = passage.example
+        texts = [tuple(passage.words)] if reads_words else passage.facts
+        sentences = list(map(self._sentence, texts))
+        words = sum(map(self.lengths.__getitem__, sentences))
+        return Encoded(
+            question=self._sentence(question),
+            sentences=sentences,
+            units=words if reads_words else len(sentences),
+            words=words,
+            evidence=example.evidence if evidence and not reads_words else None,
+            focus=_focus_words(passage, words) if example.focus else range(0),
+            target=target,
+            choices=[(self._sentence(choice), encode_choice(choice)) for choice in example.choices or ()],
+        )
+
+    def count_spellings(self, examples: Iterable[Encoded]) -> dict[str, int]:
+        """How often each spelling occurs in the examples."""
+        told = np.fromiter(chain.from_iterable((e.question, *e.sentences) for e in examples), np.int64)
+        uses = np.bincount(told, minlength=len(self.lengths)).repeat(self.lengths)
+        counts = np.bincount(self.words, uses, len(self.spellings)).astype(np.int64)
+        return dict(zip(self.spellings, counts.tolist(), strict=True))
+
+    def _sentence(self, text: str | tuple[str, ...]) -> int:
+        number = self._sentences.get(text)
+        if number is None:
+            words, spellings = split_words(text) if isinstance(text, str) else text, self.spellings
+            self.words.extend([spellings.setdefault(word, len(spellings)) for word in words])
+            self.lengths.append(len(words))
+            number = self._sentences[text] = len(self.lengths) - 1
+        return number
+
+
+def _focus_words(passage: Passage, words: int) -> range:
+    start, end = passage.example.focus or (0, 0)
+    first = bisect_right(passage.word_spans, start, key=lambda span: span[1])
+    stop = bisect_right(passage.word_spans, end - 1, key=lambda span: span[0])
+    return range(first, min(stop, words))

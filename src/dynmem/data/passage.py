@@ -1,0 +1,67 @@
+"""An example with its context split into facts."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate
+
+from dynmem.example import Example
+from dynmem.result import Span
+from dynmem.text import locate_tokens, split_sentences, split_words, word_key, word_spans
+
+
+@lru_cache(maxsize=2**15)
+def word_keys(text: str) -> tuple[str, ...]:
+    """The words of a short text, in the form in which they are compared."""
+    return tuple(map(word_key, split_words(text)))
+
+
+@dataclass
+class Passage:
+    example: Example
+
+    @cached_property
+    def facts(self) -> list[str]:
+        context = self.example.context
+        return [context[start:end] for start, end in self.fact_spans] if isinstance(context, str) else context
+
+    @cached_property
+    def fact_spans(self) -> list[Span]:
+        context = self.example.context
+        if isinstance(context, str):
+            return split_sentences(context)
+        ends = accumulate(len(fact) + 1 for fact in context)
+        return [(end - 1 - len(fact), end - 1) for fact, end in zip(context, ends, strict=True)]
+
+    @cached_property
+    def word_spans(self) -> list[Span]:
+        """Of the whole context: the example's own tokens, if it has them."""
+        if self.example.tokens is not None:
+            return locate_tokens(self.example.text, self.example.tokens) or []
+        return [
+            (offset + start, offset + end)
+            for fact, (offset, _) in zip(self.facts, self.fact_spans, strict=True)
+            for start, end in word_spans(fact)
+        ]
+
+    @cached_property
+    def words(self) -> list[str]:
+        if self.example.tokens is not None:
+            return self.example.tokens
+        return [word for fact in self.facts for word in split_words(fact)]
+
+    def locate(self, words: range) -> Span:
+        return self.word_spans[words[0]][0], self.word_spans[words[-1]][1]
+
+    def holds(self, phrase: str) -> bool:
+        """Whether some fact has the words of the phrase, one after another."""
+        wanted = word_keys(phrase)
+        if not wanted:
+            return False
+        for fact in reversed(self.facts):
+            keys = word_keys(fact)
+            if wanted[0] in keys and any(keys[i : i + len(wanted)] == wanted for i in range(len(keys))):
+                return True
+        return False
+
+    def vocabulary(self) -> set[str]:
+        return set().union(*map(word_keys, self.facts))

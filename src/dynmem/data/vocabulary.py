@@ -1,0 +1,70 @@
+"""The features that make up a word's vector: the word itself, its shape and its parts."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import groupby
+from typing import Self
+
+from dynmem.config import Record
+from dynmem.text import word_key
+
+UNKNOWN = 0
+_MOST_WORDS, _MOST_PARTS = 50_000, 20_000
+_LONGEST_SPELLED = 32
+# A part that few words share only lets the network learn those words by heart.
+_SHARED_BY = 4
+
+
+class Vocabulary(Record):
+    words: list[str]
+    shapes: list[str]
+    parts: list[str]
+
+    @classmethod
+    def learn(cls, counts: Mapping[str, int], *, subwords: bool) -> Self:
+        """From how often each spelling occurs."""
+        words: Counter[str] = Counter()
+        for spelling, count in counts.items():
+            words[word_key(spelling)] += count
+        shapes = Counter(map(_shape, counts if subwords else ()))
+        parts = Counter(part for word in (words if subwords else ()) for part in _parts(word))
+        return cls(
+            words=[word for word, _ in words.most_common(_MOST_WORDS)],
+            shapes=[shape for shape, count in shapes.most_common() if count >= _SHARED_BY],
+            parts=[part for part, count in parts.most_common(_MOST_PARTS) if count >= _SHARED_BY],
+        )
+
+    @property
+    def size(self) -> int:
+        return 1 + len(self.words) + len(self.shapes) + len(self.parts)
+
+    @cached_property
+    def _numbers(self) -> list[dict[str, int]]:
+        numbers = iter(range(1, self.size))
+        return [dict(zip(names, numbers, strict=False)) for names in (self.words, self.shapes, self.parts)]
+
+    def number(self, key: str) -> int:
+        return self._numbers[0].get(key, UNKNOWN)
+
+    def features(self, spelling: str, key: str) -> tuple[list[int], list[float]]:
+        """A spelling's features, the word first, and their weights."""
+        _, shapes, parts = self._numbers
+        whole = [self.number(key)]
+        if shapes and (shape := shapes.get(_shape(spelling))):
+            whole.append(shape)
+        found = list(filter(None, map(parts.get, _parts(key)))) if parts else []
+        return whole + found, [1.0] * len(whole) + [(len(found) + 2) ** -0.5] * len(found)
+
+
+def _shape(spelling: str) -> str:
+    """The Unicode categories of a word's characters, with runs of more than two cut short."""
+    categories = groupby(map(unicodedata.category, spelling[:_LONGEST_SPELLED]))
+    return "".join([category * min(2, len(list(run))) for category, run in categories][:5])
+
+
+def _parts(key: str) -> list[str]:
+    marked = f"<{key}>" if len(key) <= _LONGEST_SPELLED else f"<{key[:8]} {key[-8:]}>"
+    inner = [marked[i : i + size] for size in (3, 4) for i in range(len(marked) - size + 1)]
+    return list(dict.fromkeys([marked[:2], marked[-2:], marked[:5], marked[-5:], *inner]))

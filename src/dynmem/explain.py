@@ -1,0 +1,79 @@
+"""Putting an answer together with its evidence, in terms of the user's own text."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from dynmem import bio
+from dynmem.answers.kind import Decoded
+from dynmem.answers.tags import Tags
+from dynmem.data.passage import Passage
+from dynmem.network.outputs import Memory
+from dynmem.result import Answer, Entity, Evidence, Word
+from dynmem.skills.skill import Skill
+
+_DIGITS = 4
+
+
+def explain(
+    skill: Skill, passages: Sequence[Passage], decoded: Sequence[Decoded], memory: Memory
+) -> Iterator[Answer]:
+    all_weights = memory.weights.cpu().numpy().astype(float).round(_DIGITS)
+    rows = zip(passages, decoded, all_weights, memory.is_evidence.cpu().numpy(), strict=True)
+    for passage, answer, weights, marked in rows:
+        words = None
+        if skill.reads_words:
+            weights = weights[:, : len(passage.words)]
+            words = list(map(Word, passage.words, passage.word_spans, weights.T.tolist()))
+            weights, marked = _by_fact(passage, weights, marked)
+        weights = weights[:, : len(passage.facts)]
+        span = passage.locate(answer.words) if answer.words else None
+        facts = set(np.flatnonzero(marked).tolist())
+        if span:
+            facts.add(bisect_right(passage.fact_spans, span[0], key=lambda fact: fact[0]) - 1)
+        entities = isinstance(skill.answer, Tags) and skill.answer.marks_entities
+        yield Answer(
+            text=answer.text,
+            confidence=min(1.0, answer.confidence),
+            span=span,
+            evidence=_evidence(passage, weights, facts, needed=answer.text is not None),
+            reason="The context does not say." if answer.text is None else None,
+            generated=answer.generated,
+            words=words,
+            tokens=passage.words if answer.tags is not None else None,
+            tags=answer.tags,
+            entities=_entities(passage, answer.tags or []) if entities else None,
+            facts=passage.facts,
+            weights=weights.tolist(),
+        )
+
+
+def _by_fact(passage: Passage, weights: np.ndarray, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A fact has the weight of its heaviest word."""
+    if len(passage.facts) == 1:
+        return weights.max(1, keepdims=True), marked.any(keepdims=True)
+    firsts = [bisect_left(passage.word_spans, (start, 0)) for start, _ in passage.fact_spans]
+    parts = [slice(first, stop) for first, stop in zip(firsts, [*firsts[1:], None], strict=True)]
+    heaviest = np.stack([weights[:, part].max(1, initial=0) for part in parts], 1)
+    return heaviest, np.array([marked[part].any() for part in parts])
+
+
+def _evidence(passage: Passage, weights: np.ndarray, facts: set[int], *, needed: bool) -> list[Evidence]:
+    if not len(weights):
+        return []
+    if needed and not facts and weights.any():
+        facts = {int(weights.max(0).argmax())}
+    evidence = []
+    for index in facts:
+        column = weights[:, index].tolist()
+        first = next(number for number, weight in enumerate(column) if weight >= max(column) / 2)
+        evidence.append(
+            Evidence(index, passage.facts[index], first + 1, column[first], passage.fact_spans[index])
+        )
+    return sorted(evidence, key=lambda fact: (fact.pass_number, fact.index))
+
+
+def _entities(passage: Passage, tags: Sequence[str]) -> list[Entity]:
+    spans = [(kind, passage.locate(range(start, stop))) for kind, start, stop in bio.entity_ranges(tags)]
+    return [Entity(passage.example.text[slice(*span)], kind, span) for kind, span in spans]

@@ -1,0 +1,198 @@
+"""An answer of one or more items, each a label, a span of the context or one of the given choices."""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from dynmem.network.answer.decoder import END
+from dynmem.network.batch import NO_TARGET, Batch
+from dynmem.network.episodic.fast import ROW_WIDTH
+from dynmem.network.layers import IMPOSSIBLE, mlp
+from dynmem.network.names import name_spans
+from dynmem.network.outputs import Fit, Reading
+from dynmem.network.ragged import take
+
+_WORD_KEY = 16
+_KEY = ROW_WIDTH + _WORD_KEY
+_FINALISTS = 8
+_COINCIDENCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """K things that an item can be: the labels, then W*`longest` spans, then the C choices."""
+
+    names: Tensor  # B K
+    prior: Tensor  # B K, added to the logits
+    longest: int
+    keys: Tensor | None  # B W _KEY
+    choices: Tensor | None  # B C H
+
+
+@dataclass(frozen=True)
+class Picks:
+    """The item of each step. `start` counts the example's own words, and is -1 where no span says it."""
+
+    name: Tensor  # B S
+    chance: Tensor  # B S
+    start: Tensor  # B S
+    length: Tensor  # B S
+
+
+class ItemAnswer(nn.Module):
+    """`labels` are names, END first. Candidates with the same name share their probability."""
+
+    labels: Tensor
+
+    def __init__(
+        self,
+        labels: list[int],
+        longest_span: int,
+        steps: int,
+        width: int,
+        word_width: int,
+        *,
+        plain: bool = False,
+    ) -> None:
+        super().__init__()
+        self.register_buffer("labels", torch.tensor(labels), persistent=False)
+        self.longest_span, self.steps = longest_span, steps
+        self.think = nn.Identity() if plain else nn.Sequential(nn.Linear(2 * width, 2 * width), nn.SiLU())
+        self.label, self.choose = nn.Linear(2 * width, len(labels)), nn.Linear(2 * width, width)
+        if longest_span:
+            self.point, self.word_key = nn.Linear(2 * width, 2 * _KEY + 1), nn.Linear(word_width, _WORD_KEY)
+        if steps > 1:
+            self.said = nn.Parameter(torch.randn(len(labels), _KEY))
+            self.advance = mlp(2 * width + _KEY, 2 * width, 2 * width)
+
+    def forward(self, batch: Batch, reading: Reading) -> Fit:
+        candidates, target = self._candidates(batch, reading), batch.target
+        state = torch.cat([reading.memory.vector, reading.question], -1)
+        said, losses, right = torch.zeros_like(candidates.names, dtype=torch.bool), [], []
+        for step, name in enumerate(target[:, : self.steps].unbind(1)):
+            scores = self._scores(state, candidates, said, step)
+            matches = (candidates.names == name[:, None]) & (candidates.prior > IMPOSSIBLE / 2)
+            matching = scores.masked_fill(~matches, IMPOSSIBLE)
+            losses.append(
+                -matching.logsumexp(1) * matches.any(1)
+            )  # nothing to learn from an unreachable item
+            right.append(_pick(scores.detach(), candidates.names)[0] == name)
+            if step + 1 < self.steps:
+                state, said = self._after(state, candidates, matching), said | matches
+        right_steps = F.pad(torch.stack(right, 1), (0, target.size(1) - len(right)))
+        return Fit(torch.stack(losses).sum(0).mean(), right_steps & (target != NO_TARGET))
+
+    def predict(self, batch: Batch, reading: Reading) -> Picks:
+        candidates = self._candidates(batch, reading)
+        state = torch.cat([reading.memory.vector, reading.question], -1)
+        said, picks = torch.zeros_like(candidates.names, dtype=torch.bool), []
+        for step in range(self.steps):
+            scores = self._scores(state, candidates, said, step)
+            name, chance = _pick(scores, candidates.names)
+            matches = (candidates.names == name[:, None]) & (candidates.prior > IMPOSSIBLE / 2)
+            matching = scores.masked_fill(~matches, IMPOSSIBLE)
+            picks.append((name, chance, *self._best_span(matching, candidates)))
+            if step + 1 < self.steps:
+                state, said = self._after(state, candidates, matching), said | matches
+        return Picks(*(torch.stack(column, 1) for column in zip(*picks, strict=True)))
+
+    def _candidates(self, batch: Batch, reading: Reading) -> Candidates:
+        size = len(batch.question)
+        names, priors = [self.labels.expand(size, -1)], [reading.question.new_zeros(size, len(self.labels))]
+        keys, choices, longest = None, None, self.longest_span
+        if longest:
+            span_names, span_prior, keys = self._spans(batch, reading)
+            names.append(span_names)
+            priors.append(span_prior)
+        all_names, prior = torch.cat(names, 1), torch.cat(priors, 1)
+        if batch.choices.size(1):
+            offered, real = batch.choices[:, :, 0], batch.choice_sentences > 0  # B C
+            same = (all_names[:, :, None] == offered[:, None]) & (prior > IMPOSSIBLE / 2)[:, :, None]  # B K C
+            barred = real.any(1, keepdim=True) & ~same.any(2) & (all_names != END)
+            # A choice is scored by its own words only when no label or span says it.
+            needed = real & ~same.any(1)
+            all_names = torch.cat([all_names, offered], 1)
+            prior = torch.cat([prior.masked_fill(barred, IMPOSSIBLE), IMPOSSIBLE * ~needed], 1)
+            vectors = reading.facts.sentences
+            blank = prior.new_zeros(*real.shape, self.choose.out_features)
+            choices = blank if vectors is None else take(vectors, batch.choice_sentences)
+        return Candidates(all_names, prior, longest, keys, choices)
+
+    def _spans(self, batch: Batch, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
+        """The names and priors of all spans, and a key for each word that they may start or end on."""
+        mentions, sentences, memory, grid = (
+            batch.mentions,
+            batch.sentences,
+            reading.memory,
+            batch.mention_grid,
+        )
+        words = take(self.word_key(reading.facts.words), mentions.word)
+        rows = (
+            words.new_zeros(len(words), ROW_WIDTH)
+            if memory.table is None
+            else take(memory.table, mentions.row)
+        )
+        keys = take(F.pad(torch.cat([rows, words], 1), (0, 0, 0, 1)), grid)
+
+        # An answer is copied from a fact that was read, so the evidence always holds it.
+        read = words.new_zeros(len(words))
+        if memory.used is not None:
+            read = take((memory.used + (1e-4 if self.training else 1e-12)).log().flatten(), mentions.unit)
+        room = (sentences.lengths[sentences.sentence] - sentences.position)[mentions.word]
+        fits = F.pad(room, (0, 1))[grid, None] > torch.arange(self.longest_span, device=grid.device)
+        prior = torch.where(fits, take(F.pad(read, (0, 1)), grid)[..., None], IMPOSSIBLE)
+        return (
+            name_spans(F.pad(batch.names, (0, 1))[grid], self.longest_span).flatten(1),
+            prior.flatten(1),
+            keys,
+        )
+
+    def _scores(self, state: Tensor, candidates: Candidates, said: Tensor, step: int) -> Tensor:  # B K
+        thought = self.think(state)
+        logits = [self.label(thought)]
+        if not step:  # an answer has at least one item
+            logits = [F.pad(logits[0][:, 1:], (1, 0), value=IMPOSSIBLE)]
+        if candidates.keys is not None:
+            queries, again = self.point(thought).split(2 * _KEY, 1)
+            starts, ends = (queries.view(-1, 2, _KEY) @ candidates.keys.mT).unbind(1)  # B W
+            ends = F.pad(ends, (0, candidates.longest - 1)).unfold(1, candidates.longest, 1)
+            spans = (starts[..., None] + ends).flatten(1) / 2
+            if step:
+                spans = spans + 5 * (again - 1) * said[:, len(self.labels) :][:, : spans.size(1)]
+            logits.append(spans)
+        if candidates.choices is not None:
+            logits.append((candidates.choices @ self.choose(thought)[..., None])[..., 0])
+        return (torch.cat(logits, 1) + candidates.prior).log_softmax(1)
+
+    def _span_part(self, values: Tensor, candidates: Candidates) -> Tensor:  # B K -> B W*longest
+        assert candidates.keys is not None
+        return values.narrow(1, len(self.labels), candidates.keys.size(1) * candidates.longest)
+
+    def _after(self, state: Tensor, candidates: Candidates, matching: Tensor) -> Tensor:
+        """The state once an item is said. `matching` scores the candidates that say it."""
+        shares = matching.detach().softmax(1)
+        item = shares[:, : len(self.labels)] @ self.said
+        if candidates.keys is not None:
+            at_word = self._span_part(shares, candidates).unflatten(1, (-1, candidates.longest)).sum(2)
+            item = item + (at_word[:, None] @ candidates.keys)[:, 0]
+        return state + self.advance(torch.cat([state, item], -1))
+
+    def _best_span(self, matching: Tensor, candidates: Candidates) -> tuple[Tensor, Tensor]:
+        if candidates.keys is None:
+            nowhere = torch.full_like(candidates.names[:, 0], -1)
+            return nowhere, nowhere
+        share, place = self._span_part(matching.softmax(1), candidates).max(1)
+        # Where a label gave the answer, a span may say the same by chance.
+        return (place // candidates.longest).masked_fill(
+            share < _COINCIDENCE, -1
+        ), place % candidates.longest + 1
+
+
+def _pick(scores: Tensor, names: Tensor) -> tuple[Tensor, Tensor]:
+    """The name with the most probability over all its candidates, and that probability."""
+    finalists = names.gather(1, scores.topk(min(_FINALISTS, scores.size(1))).indices)  # B F
+    chances = ((finalists[:, :, None] == names[:, None]) * scores.exp()[:, None]).sum(2)
+    chance, best = chances.max(1, keepdim=True)
+    return finalists.gather(1, best)[:, 0], chance[:, 0]

@@ -1,0 +1,22 @@
+"""A Dynamic Memory Network: any choice of the four modules."""
+
+from torch import nn
+
+from dynmem.network.batch import Batch
+from dynmem.network.outputs import Reading
+
+
+class Network(nn.Module):
+    """The first three modules read a batch. There is an answer module for each of the model's skills."""
+
+    def __init__(
+        self, input: nn.Module, question: nn.Module, memory: nn.Module, answers: list[nn.Module]
+    ) -> None:
+        super().__init__()
+        self.input, self.question, self.memory = input, question, memory
+        self.answers = nn.ModuleList(answers)
+
+    def forward(self, batch: Batch) -> Reading:
+        facts = self.input(batch)
+        question = self.question(batch, facts)
+        return Reading(facts, question, self.memory(batch, facts, question))

@@ -1,0 +1,83 @@
+"""From examples to answers: route, batch, run the network, and explain."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import torch
+
+from dynmem.blueprint import Blueprint
+from dynmem.data.collate import Collator, Speller
+from dynmem.data.corpus import Corpus
+from dynmem.data.grouping import group_by_length
+from dynmem.data.passage import Passage
+from dynmem.errors import DynmemError
+from dynmem.example import Example
+from dynmem.explain import explain
+from dynmem.network.network import Network
+from dynmem.result import Answer
+from dynmem.skills.routing import Router
+
+_BATCH_SIZE = 128
+# Examples are sorted by length within a chunk, so memory follows the chunk and not the input.
+_CHUNK_EXAMPLES, _CHUNK_CHARACTERS = 2048, 2**21
+_COMMON_WORDS = 100
+
+
+class Predictor:
+    def __init__(self, blueprint: Blueprint, network: Network) -> None:
+        self.blueprint, self.network = blueprint, network
+        self.speller = Speller(blueprint.vocabulary)
+        words = blueprint.vocabulary.words
+        self.router = Router(blueprint.skills, words[: min(_COMMON_WORDS, len(words) // 50)])
+
+    def stream(
+        self, examples: Iterable[Example], batch_size: int | None = None
+    ) -> Iterator[tuple[Example, Answer]]:
+        if batch_size is not None and batch_size < 1:
+            raise DynmemError(f"batch_size must be at least 1, not {batch_size}")
+        for chunk in _chunks(examples):
+            yield from zip(chunk, self._answer(chunk, batch_size or _BATCH_SIZE), strict=True)
+
+    def _answer(self, examples: Sequence[Example], batch_size: int) -> list[Answer]:
+        answers: dict[int, Answer] = {}
+        by_skill: dict[int, list[int]] = defaultdict(list)
+        for index, example in enumerate(examples):
+            number = self.router.route(example.question, example.focus is not None, example.tags is not None)
+            if number is None:
+                answers[index] = Answer(None, 0.0, reason=self.router.offer())
+            else:
+                by_skill[number].append(index)
+        for number, indices in by_skill.items():
+            passages = [Passage(examples[index]) for index in indices]
+            answers.update(zip(indices, self._apply(number, passages, batch_size), strict=True))
+        return [answers[index] for index in range(len(examples))]
+
+    @torch.inference_mode()
+    def _apply(self, number: int, passages: Sequence[Passage], batch_size: int) -> list[Answer]:
+        skill, corpus = self.blueprint.skills[number], Corpus()
+        encoded = [skill.encode(corpus, passage, labels=False) for passage in passages]
+        collate, device = Collator(corpus, self.speller), next(self.network.parameters()).device
+        answers = [Answer(None, 0.0, reason="The context is empty.")] * len(passages)
+        readable = [index for index, example in enumerate(encoded) if example.words]
+        for group in group_by_length([encoded[index] for index in readable], batch_size):
+            indices = [readable[place] for place in group]
+            batch = collate([encoded[index] for index in indices], skill.reads_words).to(device)
+            reading, told = self.network(batch), [passages[index] for index in indices]
+            decoded = skill.answer.decode(
+                self.network.answers[number], batch, reading, told, self.blueprint.config
+            )
+            for index, answer in zip(indices, explain(skill, told, decoded, reading.memory), strict=True):
+                answers[index] = answer
+        return answers
+
+
+def _chunks(examples: Iterable[Example]) -> Iterator[list[Example]]:
+    chunk, characters = [], 0
+    for example in examples:
+        chunk.append(example)
+        characters += len(example.text)
+        if len(chunk) == _CHUNK_EXAMPLES or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk

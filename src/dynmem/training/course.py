@@ -1,0 +1,120 @@
+"""Preparing examples for training: skills, a validation split, a vocabulary and the options."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dynmem.blueprint import Blueprint
+from dynmem.config import Config
+from dynmem.data.collate import Collator, Speller
+from dynmem.data.corpus import Corpus, Encoded
+from dynmem.data.grouping import group_by_length
+from dynmem.data.passage import Passage
+from dynmem.data.vocabulary import Vocabulary
+from dynmem.errors import DataError
+from dynmem.example import Example
+from dynmem.network.batch import Batch
+from dynmem.skills.discover import discover_skills
+from dynmem.skills.routing import Router
+from dynmem.skills.skill import Skill
+from dynmem.training.defaults import choose_defaults
+from dynmem.training.hiding import Hiding, find_entities
+from dynmem.training.split import hold_out
+
+_SCORING_BATCH = 128
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The examples of one skill."""
+
+    skill: Skill
+    train: list[Encoded]
+    valid: list[Encoded]
+    hiding: Hiding
+
+
+class Course:
+    def __init__(self, examples: Iterable[Example], valid: Iterable[Example] | None, config: Config) -> None:
+        self.random = np.random.default_rng(config.seed)
+        found = discover_skills(_labelled(examples, "training"), config.model)
+        skills = [skill for skill, _ in found]
+        if valid is None:
+            parts = [hold_out(passages, config.valid_share, self.random) for _, passages in found]
+        else:
+            given = _by_skill(_labelled(valid, "validation"), skills)
+            parts = [(passages, held) for (_, passages), held in zip(found, given, strict=True)]
+
+        corpus = Corpus()
+
+        def encode(side: int) -> list[list[Encoded]]:
+            return [
+                [
+                    skill.encode(corpus, passage, labels=True, evidence=config.evidence)
+                    for passage in part[side]
+                ]
+                for skill, part in zip(skills, parts, strict=True)
+            ]
+
+        # The vocabulary is learned before validation is encoded, whose new words are then as new as a user's.
+        train = encode(0)
+        counts = corpus.count_spellings(example for examples in train for example in examples)
+        vocabulary = Vocabulary.learn(counts, subwords=config.model == "fast")
+        held = encode(1)
+        every = [example for examples in train for example in examples]
+        config = choose_defaults(config, skills, every)
+        supervised = any(example.evidence for example in every)
+        self.blueprint = Blueprint(config=config, supervised=supervised, skills=skills, vocabulary=vocabulary)
+        self.collate = Collator(corpus, Speller(vocabulary))
+        self.lessons = [
+            Lesson(
+                skill,
+                *encoded,
+                Hiding(counts, find_entities(skill, part[0]), config.chosen("hide"), self.random),
+            )
+            for skill, part, *encoded in zip(skills, parts, train, held, strict=True)
+        ]
+
+    def epoch(self) -> list[tuple[int, list[int]]]:
+        """The steps of one epoch, shuffled: each is a lesson's number and some of its training examples."""
+        size, largest = self.blueprint.config.chosen("batch_size"), max(len(x.train) for x in self.lessons)
+        steps = [
+            (number, group)
+            for number, lesson in enumerate(self.lessons)
+            for _ in range(
+                round((largest / len(lesson.train)) ** 0.5)
+            )  # so that a small skill is not drowned
+            for group in group_by_length(lesson.train, size, self.random)
+        ]
+        return [steps[index] for index in self.random.permutation(len(steps))]
+
+    def training_batch(self, number: int, group: Sequence[int]) -> Batch:
+        lesson = self.lessons[number]
+        return self.collate([lesson.train[index] for index in group], lesson.skill.reads_words, lesson.hiding)
+
+    def scoring_batches(self, lesson: Lesson, examples: Sequence[Encoded]) -> Iterator[Batch]:
+        for group in group_by_length(examples, _SCORING_BATCH):
+            yield self.collate([examples[index] for index in group], lesson.skill.reads_words)
+
+
+def _labelled(examples: Iterable[Example], purpose: str) -> list[Passage]:
+    passages = []
+    for example in examples:
+        if not example.labelled:
+            raise DataError(f'a {purpose} example needs an "answer" or "tags"', example.source)
+        passages.append(Passage(example))
+    if not any(passage.example.answer or passage.example.tags for passage in passages):
+        raise DataError(f"there are no {purpose} examples with an answer")
+    return passages
+
+
+def _by_skill(passages: Sequence[Passage], skills: Sequence[Skill]) -> list[list[Passage]]:
+    router, groups = Router(skills, ()), [list[Passage]() for _ in skills]
+    for passage in passages:
+        example = passage.example
+        number = router.route(example.question, example.focus is not None, example.tags is not None)
+        if number is None or (skills[number].answer.kind == "tags") != (example.tags is not None):
+            raise DataError("this validation example is unlike any training example", example.source)
+        groups[number].append(passage)
+    return groups

@@ -1,0 +1,80 @@
+"""Scoring a network while it trains, by the symbols that it gives when shown the true ones before them."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+import torch
+
+from dynmem.data.corpus import Encoded
+from dynmem.network.batch import NO_TARGET
+from dynmem.network.network import Network
+from dynmem.training.course import Course, Lesson
+from dynmem.training.report import Summary
+from dynmem.training.schedule import Score
+
+_TRAIN_SAMPLE = 1000
+
+
+def _train_sample(lesson: Lesson) -> Sequence[Encoded]:
+    return lesson.train[:: math.ceil(len(lesson.train) / _TRAIN_SAMPLE)]
+
+
+def _held_out(lesson: Lesson) -> Sequence[Encoded]:
+    return lesson.valid or _train_sample(lesson)
+
+
+@torch.no_grad()
+def score(
+    network: Network,
+    course: Course,
+    device: torch.device,
+    pick: Callable[[Lesson], Sequence[Encoded]] = _held_out,
+) -> Score:
+    """The mean over the skills."""
+    training = network.training
+    network.eval()
+    accuracies, losses, variances = [], [], []
+    for lesson, answer in zip(course.lessons, network.answers, strict=True):
+        examples, right, total, loss = pick(lesson), 0, 0, 0.0
+        for batch in course.scoring_batches(lesson, examples):
+            batch = batch.to(device)
+            reading = network(batch)
+            fit, real = answer(batch, reading), batch.target != NO_TARGET
+            hits = fit.right if lesson.skill.answer.scored_by_symbol else (fit.right | ~real).all(1)
+            right += int(hits.sum())
+            total += int(real.sum()) if lesson.skill.answer.scored_by_symbol else len(real)
+            loss += float(fit.loss + reading.memory.evidence_loss) * len(real)
+        accuracies.append(right / max(1, total))
+        losses.append(loss / len(examples))
+        smoothed = (right + 1) / (total + 2)
+        variances.append(smoothed * (1 - smoothed) / max(1, total))
+    network.train(training)
+    return Score(fmean(accuracies), fmean(losses), math.sqrt(sum(variances)) / len(variances))
+
+
+def summarise(network: Network, course: Course, device: torch.device, steps: int, started: float) -> Summary:
+    valid, baseline = score(network, course, device), fmean(map(_most_common_accuracy, course.lessons))
+    held_out = sum(len(lesson.valid) for lesson in course.lessons)
+    # The best of many validations was kept, so beating the baseline by a little is no sign of learning.
+    learned = valid.accuracy > baseline + 2.5 * valid.noise or valid.accuracy == 1 > baseline
+    return Summary(
+        train_examples=sum(len(lesson.train) for lesson in course.lessons),
+        valid_examples=held_out,
+        train_accuracy=score(network, course, device, _train_sample).accuracy,
+        valid_accuracy=valid.accuracy if held_out else None,
+        most_common_accuracy=baseline,
+        learned=bool(held_out) and learned,
+        steps=steps,
+        seconds=time.monotonic() - started,
+        parameters=sum(parameter.numel() for parameter in network.parameters()),
+    )
+
+
+def _most_common_accuracy(lesson: Lesson) -> float:
+    targets = [example.target for example in _held_out(lesson)]
+    by_symbol = lesson.skill.answer.scored_by_symbol
+    counts = Counter(symbol for t in targets for symbol in t) if by_symbol else Counter(map(tuple, targets))
+    return max(counts.values(), default=0) / max(1, counts.total())

@@ -1,0 +1,43 @@
+"""Holding out validation examples without splitting a story."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from hashlib import blake2b
+
+import numpy as np
+
+from dynmem.data.passage import Passage
+
+_MOST_VALID = 5000
+
+
+def hold_out(
+    passages: Sequence[Passage], share: float, random: np.random.Generator
+) -> tuple[list[Passage], list[Passage]]:
+    """Training and validation examples. With too few stories, there are none of the latter."""
+    stories = _stories(passages)
+    wanted, held = min(share * len(passages), _MOST_VALID), set[int]()
+    for number in random.permutation(len(stories))[1:]:
+        story = stories[number]
+        if len(held) + len(story) / 2 <= wanted:
+            held.update(story)
+    return [p for i, p in enumerate(passages) if i not in held], [passages[i] for i in sorted(held)]
+
+
+def _stories(passages: Sequence[Passage]) -> list[list[int]]:
+    """Examples are one story if they share a group, or one's context begins with all of another's."""
+    whole = {_digests(passage)[-1] for passage in passages if passage.facts}
+    stories: dict[Hashable, list[int]] = defaultdict(list)
+    for index, passage in enumerate(passages):
+        opening = next(filter(whole.__contains__, _digests(passage)), index)
+        stories[passage.example.group or opening].append(index)
+    return list(stories.values())
+
+
+def _digests(passage: Passage) -> list[bytes]:
+    """One for each beginning of the context."""
+    running, digests = blake2b(digest_size=12), []
+    for fact in passage.facts:
+        running.update(fact.strip().encode() + b"\0")
+        digests.append(running.digest())
+    return digests

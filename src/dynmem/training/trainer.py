@@ -1,0 +1,105 @@
+"""The one training loop, for every model and every kind of answer."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterable
+from itertools import chain, repeat
+
+import torch
+from torch import Tensor, nn
+
+from dynmem.blueprint import Blueprint, open_device
+from dynmem.config import Config
+from dynmem.errors import DynmemError
+from dynmem.example import Example
+from dynmem.network.network import Network
+from dynmem.training.course import Course
+from dynmem.training.report import Progress, Summary
+from dynmem.training.schedule import Schedule
+from dynmem.training.scoring import score, summarise
+
+_LEAST_INTERVAL, _MOST_INTERVAL = 50, 500  # steps between validations
+_CLOSING_SHARE = 0.05  # of `minutes`, for the last validation and the summary
+
+
+def train(
+    examples: Iterable[Example],
+    valid: Iterable[Example] | None,
+    config: Config,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> tuple[Blueprint, Network, Summary]:
+    started, device = time.monotonic(), open_device(config.device)
+    course = Course(examples, valid, config)
+    with torch.random.fork_rng([device] if device.type == "cuda" else []), torch.enable_grad():
+        torch.manual_seed(config.seed)
+        network = course.blueprint.build().to(device)
+        steps = _fit(network, course, device, started, on_progress)
+    return course.blueprint, network.eval(), summarise(network, course, device, steps, started)
+
+
+def _fit(
+    network: Network,
+    course: Course,
+    device: torch.device,
+    started: float,
+    on_progress: Callable[[Progress], None] | None,
+) -> int:
+    """Leave the best weights in the network, and return the number of steps."""
+    config, first_epoch = course.blueprint.config, course.epoch()
+    seconds = config.minutes and max(
+        1e-3, 60 * config.minutes * (1 - _CLOSING_SHARE) - (time.monotonic() - started)
+    )
+    schedule = Schedule(config.chosen("epochs") * len(first_epoch), config.chosen("patience"), seconds)
+    interval = min(max(len(first_epoch), _LEAST_INTERVAL), _MOST_INTERVAL)
+    parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(
+        parameters, betas=(0.9, 0.98), weight_decay=config.chosen("weight_decay"), fused=True
+    )
+
+    began, losses, valid, best = time.monotonic(), list[Tensor](), None, None
+    later_epochs = (step for _ in repeat(None) for step in course.epoch())
+    for step, (lesson, group) in enumerate(chain(first_epoch, later_epochs), 1):
+        optimiser.param_groups[0]["lr"] = config.chosen("learning_rate") * schedule.rate(
+            step - 1, time.monotonic() - began
+        )
+        batch = course.training_batch(lesson, group).to(device)
+        reading = network(batch)
+        fit = network.answers[lesson](batch, reading)
+        answer_weight, evidence_weight = network.memory.loss_weights(step)
+        optimiser.zero_grad()
+        (answer_weight * fit.loss + evidence_weight * reading.memory.evidence_loss).backward()
+        nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
+        optimiser.step()
+        losses.append((fit.loss + reading.memory.evidence_loss).detach())
+
+        elapsed = time.monotonic() - began
+        done = schedule.done(step, elapsed)
+        if step % interval == 0 or done == 1:
+            train_loss, losses = float(torch.stack(losses).mean()), []
+            if not math.isfinite(train_loss):
+                raise DynmemError(
+                    f"the loss stopped being a number by step {step}; try a lower learning_rate"
+                )
+            valid = score(network, course, device)
+            if os.environ.get("V"):
+                print(
+                    step,
+                    f"{elapsed:.0f}s train {train_loss:.3f} valid {valid.loss:.3f} {valid.accuracy:.3f}",
+                    flush=True,
+                )
+            if answer_weight:
+                schedule.observe(step, valid, train_loss)
+            # Later weights have seen more, so earlier ones must win by more than the noise.
+            if valid.accuracy >= schedule.best_accuracy - valid.noise / 2:
+                best = {name: value.clone() for name, value in network.state_dict().items()}
+        if on_progress:
+            left, accuracy = elapsed * (1 - done) / done, valid and valid.accuracy
+            on_progress(
+                Progress(done=done, seconds=elapsed, seconds_left=left, step=step, valid_accuracy=accuracy)
+            )
+        if done == 1:
+            break
+    if best:
+        network.load_state_dict(best)
+    return step
