@@ -12,7 +12,7 @@ import dynmem
 from dynmem.cli.answer_view import show_answer
 from dynmem.cli.commands import train_and_save
 from dynmem.cli.terminal import note, plain, show
-from dynmem.folder import check_destination
+from dynmem.folder import MANIFEST, check_destination
 from dynmem.stories import generate_stories
 
 TRAINING_QUESTIONS = 3000
@@ -28,11 +28,11 @@ def demo(
     out: Annotated[str, typer.Option(metavar="MODEL", help="Where the model is kept.")] = "demo-model",
 ) -> None:
     """Train on made-up stories, then answer a new one."""
-    if Path(out).is_dir() and any(Path(out).iterdir()):
+    if Path(out, MANIFEST).is_file():
         reader = dynmem.Reader.load(out)
         note(f"Using the model in {out}. Delete that folder to train again.")
     else:
-        check_destination(out, False)
+        check_destination(out)
         reader = train_and_save(generate_stories(TRAINING_QUESTIONS), out, minutes=TRAINING_MINUTES)
         show("")
     show("A story that it has not seen:", plain(STORY), "", plain(QUESTION, "bold"))
