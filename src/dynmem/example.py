@@ -1,6 +1,7 @@
 """The one kind of example: a context, a question and an answer."""
 
 import math
+import re
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from dynmem.errors import DataError, DynmemError
 from dynmem.text import locate_tokens, split_sentences
 
 FIELDS = ("context", "question", "answer", "evidence", "focus", "choices", "tokens", "tags", "group")
+_INDEX = re.compile(r"(\d{1,12})(?:\.0+)?")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,9 @@ class Example:
         if question is not None:
             values["question"] = question
         if values.get("context") is None and values.get("tokens") is None:
-            raise DataError(f'"context" is missing; the keys are {reprlib.repr(list(mapping))}', source)
+            raise DataError(
+                f'"context" is missing or null; the keys are {reprlib.repr(list(mapping))}', source
+            )
         if values.get("question") is None:
             raise DataError('"question" is missing; add it, or give one for all with --question', source)
         labelled = "answer" in values or values.get("tags") is not None
@@ -73,7 +77,7 @@ class Example:
         for name, convert in _OPTIONAL.items():
             if values[name] is not None:
                 values[name] = convert(values[name], name)
-        if not self.context and self.tokens:
+        if self.tokens and self.context in (None, ""):
             values["context"] = " ".join(self.tokens)
         values["context"] = _context(self.context)
         values["question"] = _string(self.question, "question").strip()
@@ -84,7 +88,9 @@ class Example:
         if self.evidence:
             facts = len(split_sentences(self.context) if isinstance(self.context, str) else self.context)
             if (last := max(self.evidence)) >= facts:
-                raise DynmemError(f"evidence {last} is out of range: there are {facts} facts, counted from 0")
+                raise DynmemError(
+                    f"evidence {last} is out of range: facts count from 0, and the context has {facts}"
+                )
         if self.focus and not 0 <= self.focus[0] < self.focus[1] <= len(self.text):
             raise DynmemError(
                 f'"focus" {list(self.focus)} is not a span of the context\'s {len(self.text)} characters'
@@ -201,16 +207,15 @@ def _choices(value: object, name: str) -> list[str] | None:
 
 
 def _indices(value: object, name: str) -> list[int]:
-    items = _list(value, name)
-    if not all(
-        isinstance(item, int | Integral) and not isinstance(item, bool) and item >= 0 for item in items
-    ):
+    """Whole numbers, however they were saved: 2, 2.0 or "2"."""
+    matches = [_INDEX.fullmatch(str(item)) for item in _list(value, name)]
+    if not all(matches):
         raise _wrong(name, "a list of whole numbers from 0", value)
-    return [int(item) for item in items]
+    return [int(match[1]) for match in matches if match]
 
 
 def _evidence(value: object, name: str) -> list[int] | None:
-    return _indices([value] if isinstance(value, int) else value, name) or None
+    return _indices([value] if isinstance(value, Real) else value, name) or None
 
 
 def _span(value: object, name: str) -> tuple[int, int]:

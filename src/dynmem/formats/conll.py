@@ -18,7 +18,7 @@ _ENTITY_TAG = re.compile(r"O|[BIESLU]-.+")
 _BILOU_PREFIXES = {"L-": "E-", "U-": "S-"}
 _PART_OF_SPEECH = re.compile(
     r"ADJ|ADP|ADV|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|"  # universal
-    r"NNP?S?|VB[DGNPZ]?|JJ[RS]?|RB[RS]?|PRP\$?|DT|IN|CC|CD|TO|MD|[.,:]"  # Penn Treebank
+    r"NNP?S?|VB[DGNPZ]?|JJ[RS]?|RB[RS]?|PRP\$?|DT|IN|CC|CD|TO|MD"  # Penn Treebank
 )
 _HEADER = re.compile(r"(token|word|form)s?\s.*(tag|label|ner|pos)s?\s*", re.IGNORECASE)
 
@@ -43,7 +43,8 @@ def is_conll(head: list[Line]) -> bool:
     # With tags of no known kind, only the blank lines tell sentences from the rows of a table.
     blocks = list(sentences(head))
     in_sentences = 1 < len(blocks) <= len(rows) / 2 and all(len(row) == width for row in rows[:3])
-    return in_sentences and (width == 2 or "\t" in blocks[0][-1].text) and not _is_table(rows)
+    has_header = rows[0][-1].lower() in ("label", "answer")
+    return in_sentences and (width == 2 or "\t" in blocks[0][-1].text) and not has_header
 
 
 def read_conll(lines: Iterator[Line], options: ReadOptions) -> Records:
@@ -70,10 +71,6 @@ def _usual_width(rows: list[list[str]]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=1)
 
 
-def _is_table(rows: list[list[str]]) -> bool:
-    return rows[0][-1].lower() in ("label", "answer")
-
-
 def _layout(head: list[Line]) -> _Layout:
     rows = _sample(head)
     width = _usual_width(rows)
@@ -91,7 +88,8 @@ def _layout(head: list[Line]) -> _Layout:
 
 
 def _mostly(kind: re.Pattern[str], tags: Sequence[str]) -> bool:
-    return 2 * sum(kind.fullmatch(tag) is not None for tag in tags) >= len(tags)
+    named = [tag for tag in tags if tag[:1].isalnum()]  # punctuation may be its own tag
+    return 2 * sum(kind.fullmatch(tag) is not None for tag in named) >= len(named) > 0
 
 
 def _holds_token(line: Line, layout: _Layout, first: Line) -> bool:

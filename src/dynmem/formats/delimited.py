@@ -12,10 +12,12 @@ from dynmem.formats.files import Line
 SEPARATORS = "\t,;|"
 _LONGEST_CELL = 2**31 - 1
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_QUOTED_CELL = re.compile(rf"(?<![^\t\r\n]){_QUOTED.pattern}(?![^\t\r\n])")
 
 
 class Row(NamedTuple):
     cells: list[str]  # without the empty ones at the end
+    width: int  # with them
     source: str
 
 
@@ -23,10 +25,11 @@ def read_rows(lines: Iterable[Line], separator: str, head: list[Line]) -> Iterat
     """The rows that are not empty. `head` is the first of the lines."""
     literal = separator == "\t" and not _quotes_cells(head)
     for cells, line in _split_at_tabs(lines) if literal else _parse(lines, separator):
+        width = len(cells)
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
-            yield Row(cells, line.source)
+            yield Row(cells, width, line.source)
 
 
 def sample_rows(head: list[Line], separator: str) -> list[Row]:
@@ -39,12 +42,9 @@ def sample_rows(head: list[Line], separator: str) -> list[Row]:
 
 
 def _quotes_cells(head: list[Line]) -> bool:
-    """Spreadsheets quote the cells of a TSV file, while in a corpus a quotation mark is only text."""
-    text = "".join(line.text for line in head)
-    return any(
-        re.search("[\t\n]", cell) and cell.count("\t") <= 1
-        for cell in re.findall(r'(?:^|(?<=\t))"((?:[^"]|"")*+)"(?=[\t\r\n]|$)', text, re.MULTILINE)
-    )
+    """Whether a TSV file has a quoted cell with a tab or line break. In a corpus, a stray quote is text."""
+    cells = _QUOTED_CELL.findall("".join(line.text for line in head))
+    return any(("\n" in cell or "\t" in cell) and cell.count("\t") <= 1 for cell in cells)
 
 
 def _split_at_tabs(lines: Iterable[Line]) -> Iterator[tuple[list[str], Line]]:

@@ -18,7 +18,7 @@ FilePath = str | os.PathLike[str]
 _HEAD_LINES = 400
 _GZIP_MAGIC = b"\x1f\x8b"
 # Bytes that are not UTF-8 are decoded to these surrogates, so that the error can name their line.
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Line(NamedTuple):
@@ -55,8 +55,9 @@ def read_lines(path: FilePath) -> Iterator[Line]:
         with _open_text(path) as stream:
             for number, text in enumerate(stream, 1):
                 line = Line(text, name, number)
-                if "\0" in text or (not text.isascii() and _NOT_TEXT.search(text)):
-                    raise DataError("this is not UTF-8 text; save the file as UTF-8", line.source)
+                if "\0" in text or (not text.isascii() and _UNDECODED.search(text)):
+                    found = "a NUL byte" if "\0" in text else "bytes of another encoding"
+                    raise DataError(f"this is not UTF-8 text ({found}); save the file as UTF-8", line.source)
                 yield line
     except FileNotFoundError:
         raise DataError("there is no such file", name) from None

@@ -1,5 +1,6 @@
 """Recognise a file's format from its content, and read its examples."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ FORMATS = {
     "table": Format(table.is_table, table.read_table),
     "lines": Format(lambda head: False, parallel.read_sentences),  # any text would pass, so only when asked
 }
+_CODE_FENCE = re.compile(r"```\w*\s*")  # around data pasted from Markdown
 _PARALLEL = "parallel"
 _OTHER_NAMES = {"csv": "table", "tsv": "table", "gap": "table", "iob": "conll", _PARALLEL: "table"}
 
@@ -78,7 +80,7 @@ def _open(path: FilePath, format: str | None, options: ReadOptions) -> tuple[str
             raise DynmemError(f"format: expected one of {', '.join(FORMATS)}, got {format!r}")
     if pair := parallel.file_pair(path):
         return _PARALLEL, parallel.read_parallel(*pair)
-    head, lines = peek(read_lines(path))
+    head, lines = peek(line for line in read_lines(path) if not _CODE_FENCE.fullmatch(line.text))
     if not head:
         raise DataError("the file is empty", file_name(path))
     format = format or _recognise(head)
@@ -91,6 +93,6 @@ def _recognise(head: list[Line]) -> str:
             return name
     raise DataError(
         f"the format is not recognised. Name it with --format ({', '.join(FORMATS)}), "
-        "or name parallel files as SOURCE+TARGET",
+        "give a table a header such as text,label, or name parallel files as SOURCE+TARGET",
         head[0].source,
     )

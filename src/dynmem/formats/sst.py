@@ -8,7 +8,7 @@ from dynmem.formats import questions
 from dynmem.formats.files import Line
 from dynmem.formats.records import ReadOptions, Records
 
-_LABELS = {
+_LABELS: dict[int, list[str | None]] = {
     5: ["very negative", "negative", "neutral", "positive", "very positive"],
     2: ["negative", "negative", None, "positive", "positive"],
 }

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -15,6 +16,7 @@ from dynmem.formats.records import ReadOptions, Record, Records
 from dynmem.formats.table_layout import Layout, column_names, find_layout, has_columns
 
 _NUMBER_LISTS = ("evidence", "focus")
+_LIST_ITEM = re.compile(r"[^\s,;()\[\]]+")
 
 
 def is_table(head: list[Line]) -> bool:
@@ -31,13 +33,13 @@ def read_table(lines: Iterator[Line], options: ReadOptions) -> Records:
             head[0].source,
         )
     for row in islice(read_rows(lines, layout.separator, head), layout.first_row, None):
-        if len(row.cells[0]) < 50 and column_names(row) == layout.names:
+        if column_names(row) == layout.names:
             continue  # the header again, where files were joined
         cells = _full_row(row, layout)
         if layout.is_gap:
             yield gap.gap_record(dict(zip(layout.names, cells, strict=True)), row.source), row.source
         else:
-            yield _record(cells, layout, row.source), row.source
+            yield _record(cells, layout), row.source
 
 
 def _full_row(row: Row, layout: Layout) -> list[str]:
@@ -48,28 +50,27 @@ def _full_row(row: Row, layout: Layout) -> list[str]:
             f"put text that holds {layout.separator!r} in double quotes",
             row.source,
         )
+    if row.width <= max(layout.columns.get(field, 0) for field in ("context", "question", "answer")):
+        raise DataError(f"expected {len(layout.names)} cells, got {row.width}", row.source)
     return row.cells + [""] * missing
 
 
-def _record(cells: list[str], layout: Layout, source: str) -> Record:
+def _record(cells: list[str], layout: Layout) -> Record:
     record: Record = {} if "question" in layout.columns else {"question": layout.question}
     for field, column in layout.columns.items():
         cell = cells[column]
         if cell.strip() or field == "context":
-            record[field] = _value(field, cell, source)
+            record[field] = _value(field, cell)
     return record
 
 
-def _value(field: str, cell: str, source: str) -> Any:
+def _value(field: str, cell: str) -> Any:
     """Lists are written as JSON. Those of numbers or tokens may also be plain, with spaces between."""
     text = cell.strip()
     if field == "answer" and text == "null":
         return None
     if field in _NUMBER_LISTS:
-        numbers = text.strip("[]()").replace(",", " ").replace(";", " ").split()
-        if not all(number.isdecimal() and len(number) < 10 for number in numbers):
-            raise DataError(f'"{field}" must be whole numbers from 0, such as "0 2", not {text!r}', source)
-        return [int(number) for number in numbers]
+        return _LIST_ITEM.findall(text)
     if text.startswith(('["', "['")) and text.endswith("]"):
         for parse in json.loads, ast.literal_eval:  # pandas writes lists as Python does
             with suppress(ValueError, SyntaxError, RecursionError, TypeError, MemoryError):

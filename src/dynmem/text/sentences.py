@@ -72,5 +72,5 @@ def _ends_sentence(text: str, start: int, stop: int, ending: str, following: int
     if len(word) == 1 and word.isupper():
         after_name = opens_sentence or (len(words) > 1 and words[-2].lstrip(_OPENERS).istitle())
         return not (_INITIAL.match(text, following) or (after_name and next_character.isupper()))
-    opens_line = opens_sentence or text[stop - len(words[-1]) - 1] == "\n"
+    opens_line = opens_sentence or text[stop - len(words[-1]) - 1] in "\r\n"
     return not (opens_line and word.isdigit() and len(word) <= 3)  # the number of a list item
