@@ -1,11 +1,14 @@
 """The published models, `dmn` and `dmn+`, as choices of the input, question and memory modules."""
 
+from copy import deepcopy
+
 from dynmem.config import Config
 from dynmem.network.episodic.dmn import DmnMemory
 from dynmem.network.episodic.dmn_plus import DmnPlusMemory
 from dynmem.network.input.fusion import FusionInput
 from dynmem.network.input.gru import GruInput
 from dynmem.network.question.gru import GruQuestion
+from dynmem.network.recurrence import Gru
 
 
 def dmn_modules(
@@ -13,9 +16,12 @@ def dmn_modules(
 ) -> tuple[GruInput, GruQuestion, DmnMemory]:
     word_width, width, passes, dropout = _sizes(config)
     softmax = config.episode == "softmax"
+    reader = GruInput(features, word_width, width, dropout, whole_story=config.input_scope == "story")
     return (
-        GruInput(features, word_width, width, dropout, whole_story=config.input_scope == "story"),
-        GruQuestion(word_width, width),
+        reader,
+        GruQuestion(
+            deepcopy(reader.gru)
+        ),  # from the start, like words give a question and a fact like states
         DmnMemory(width, passes, dropout, config.gate_features, softmax=softmax, supervised=supervised),
     )
 
@@ -26,7 +32,7 @@ def dmn_plus_modules(
     word_width, width, passes, dropout = _sizes(config)
     return (
         FusionInput(features, word_width, width, dropout),
-        GruQuestion(word_width, width),
+        GruQuestion(Gru(word_width, width)),
         DmnPlusMemory(width, passes, dropout, supervised=supervised),
     )
 

@@ -60,11 +60,20 @@ class Gru(nn.Module):
     Without g this is the plain GRU, with g the DMN's gated GRU, and without u the attention GRU of DMN+.
     """
 
-    def __init__(self, inputs: int, width: int, *, update_gate: bool = True) -> None:
+    offset: Tensor
+
+    def __init__(self, inputs: int, width: int, *, update_gate: bool = True, slowest: float = 0.0) -> None:
+        """Units begin with time scales that are spread from 2 steps to about exp(`slowest`)."""
         super().__init__()
         parts = 3 if update_gate else 2  # candidate, reset, update
-        self.project = nn.Linear(inputs, parts * width)
-        self.recurrent = nn.Parameter(torch.empty(width, parts * width).uniform_(-1, 1) * width**-0.5)
+        self.input = nn.Linear(inputs, parts * width)
+        self.recurrent = nn.Parameter(torch.zeros(width, parts * width))
+        # Kept apart from the learned bias, where weight decay would wear it away.
+        offset = F.pad(-torch.linspace(0, slowest, width), (2 * width, 0))[: parts * width]
+        self.register_buffer("offset", offset)
+
+    def project(self, inputs: Tensor) -> Tensor:
+        return F.linear(inputs, self.input.weight, self.input.bias + self.offset)
 
     def forward(self, projected: Tensor, packing: Packing, gate: Tensor | None = None) -> Tensor:
         """From K packed rows of `project(x)` and K gates to the B zero states, then the K that follow.
@@ -120,10 +129,13 @@ class _Scan(torch.autograd.Function):
 
         # How the new state moves with each part of `mixed` is known beforehand, for all steps at once.
         by_candidate = torch.ops.aten.tanh_backward(share.expand_as(candidate), candidate)
-        slopes = [by_candidate * reset, torch.ops.aten.sigmoid_backward(by_candidate * recalled, reset)]
+        d_mixed = states.new_empty(len(candidate), recurrent.shape[1] // width, width)  # K parts H
+        by_recalled = torch.mul(by_candidate, reset, out=d_mixed[:, 0])
+        by_reset = torch.mul(by_recalled, recalled, out=d_mixed[:, 1])
+        by_reset.addcmul_(by_reset, reset, value=-1)
         if update is not None:
-            slopes.append(torch.ops.aten.sigmoid_backward(change if gate is None else change * gate, update))
-        d_mixed = torch.stack(slopes, 1)  # K parts H; slopes now, gradients after the loop
+            by_update = torch.mul(change, share, out=d_mixed[:, 2])
+            by_update.addcmul_(by_update, update, value=-1)
         d_flat, d_states, transposed = d_mixed.flatten(1), d_states.clone(), recurrent.T.contiguous()
 
         d_new = d_states[packing.sizes[0] :]

@@ -1,5 +1,6 @@
 """The episodic memory of the DMN (Kumar et al. 2016)."""
 
+import torch
 from torch import Tensor, nn
 
 from dynmem.network.batch import Batch
@@ -18,6 +19,11 @@ class DmnMemory(GatedPasses):
         self.softmax = softmax
         self.episode_gru = Gru(width, width)
         self.memory_gru = nn.GRUCell(width, width)
+        # The memory begins as nearly a copy of the episode, so that c*m and |c-m| compare like with like.
+        with torch.no_grad():
+            self.memory_gru.weight_ih[2 * width :] = 1.5 * torch.eye(width)
+            self.memory_gru.weight_hh[2 * width :] *= 0.3
+            self.memory_gru.bias_ih[width : 2 * width] = -1
 
     def scans(self, batch: Batch) -> bool:
         # The softmax is the paper's variant for facts. It has no h_t to give each word.

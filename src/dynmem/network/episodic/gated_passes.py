@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from dynmem.network.batch import Batch
 from dynmem.network.episodic.gate import Gate
+from dynmem.network.layers import Dropout
 from dynmem.network.outputs import Facts, Memory
 from dynmem.network.recurrence import Gru, Packing
 
@@ -26,7 +27,7 @@ class GatedPasses(nn.Module):
         self.passes = passes
         self.gate = Gate(width, gate_features)
         self.end = nn.Parameter(torch.randn(width) * width**-0.5) if supervised else None
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def scans(self, batch: Batch) -> bool:
         """Whether an episode is the last state of `episode_gru`, or else a weighted sum of the facts."""

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from dynmem.network.batch import Batch, Sentences
 from dynmem.network.input.embedding import WordEmbedding
+from dynmem.network.layers import Dropout
 from dynmem.network.outputs import Facts
 from dynmem.network.ragged import sum_by, take
 from dynmem.network.recurrence import Gru, Packing
@@ -16,7 +17,7 @@ class FusionInput(nn.Module):
         self.embedding = WordEmbedding(features, word_width)
         self.forwards = Gru(word_width, width)
         self.backwards = Gru(word_width, width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, batch: Batch) -> Facts:
         words = self.embedding(batch.sentences)  # N E

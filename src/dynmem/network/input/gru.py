@@ -5,9 +5,13 @@ from torch import Tensor, nn
 
 from dynmem.network.batch import Batch, Sentences
 from dynmem.network.input.embedding import WordEmbedding
+from dynmem.network.layers import Dropout
 from dynmem.network.outputs import Facts
 from dynmem.network.ragged import take
 from dynmem.network.recurrence import Gru, Packing
+
+# Slow units are all that tells the gate which of two like facts came later.
+SLOWEST = 4.0
 
 
 class GruInput(nn.Module):
@@ -16,8 +20,8 @@ class GruInput(nn.Module):
     ) -> None:
         super().__init__()
         self.embedding = WordEmbedding(features, word_width)
-        self.gru = Gru(word_width, width)
-        self.dropout = nn.Dropout(dropout)
+        self.gru = Gru(word_width, width, slowest=SLOWEST)
+        self.dropout = Dropout(dropout)
         self.whole_story = whole_story
 
     def forward(self, batch: Batch) -> Facts:

@@ -9,9 +9,9 @@ from dynmem.network.recurrence import Gru
 
 
 class GruQuestion(nn.Module):
-    def __init__(self, word_width: int, width: int) -> None:
+    def __init__(self, gru: Gru) -> None:
         super().__init__()
-        self.gru = Gru(word_width, width)
+        self.gru = gru
 
     def forward(self, batch: Batch, facts: Facts) -> Tensor:  # B H
         return encode_sentences(self.gru, batch.sentences, facts.words, batch.question)
