@@ -7,8 +7,8 @@ DMN: dict[str, float] = {
     "dropout": 0.1,
     "batch_size": 32,
     "learning_rate": 7e-3,
-    "weight_decay": 0.3,
-    "epochs": 100,
+    "weight_decay": 0.4,
+    "epochs": 80,
     "patience": 15,
     "hide": 0.0,
 }
@@ -21,7 +21,7 @@ DMN_PLUS: dict[str, float] = {
     "batch_size": 128,
     "learning_rate": 3e-3,
     "weight_decay": 0.1,
-    "epochs": 100,
+    "epochs": 40,
     "patience": 20,
     "hide": 0.0,
 }
