@@ -1,15 +1,29 @@
 """All that a model is, but for its weights."""
 
+from dataclasses import dataclass
+
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from dynmem.config import Config, Record
+from dynmem.data.spelling import Speller
 from dynmem.data.vocabulary import Vocabulary
 from dynmem.errors import DynmemError
 from dynmem.network.classic import dmn_modules, dmn_plus_modules
 from dynmem.network.fast import fast_modules
+from dynmem.network.input.embedding import WordEmbedding
+from dynmem.network.input.pretrained import PretrainedWords
 from dynmem.network.network import Network
+from dynmem.pretrained import Pretrained
 from dynmem.skills.skill import Skill
+
+
+@dataclass(frozen=True)
+class HeadStart:
+    """Pretrained weights for a network that is about to be trained."""
+
+    encoder: nn.Module | None = None
+    vectors: Tensor | None = None
 
 
 class Blueprint(Record):
@@ -19,17 +33,35 @@ class Blueprint(Record):
     supervised: bool  # trained with evidence labels
     skills: list[Skill]
     vocabulary: Vocabulary
+    pretrained: Pretrained | None
 
-    def build(self) -> Network:
-        config, features = self.config, self.vocabulary.size
+    def speller(self) -> Speller:
+        return Speller(self.vocabulary, self.pretrained.pieces if self.pretrained else None)
+
+    def build(self, head_start: HeadStart | None = None) -> Network:
+        config, vocabulary, given = self.config, self.vocabulary, head_start or HeadStart()
         modules: tuple[nn.Module, nn.Module, nn.Module]
         if config.model == "fast":
-            modules = fast_modules(config, features)
+            modules = fast_modules(config, vocabulary.size, self._encoder(given.encoder))
         else:
             classic = dmn_modules if config.model == "dmn" else dmn_plus_modules
-            modules = classic(config, features, supervised=self.supervised)
-        return Network(
-            *modules, [skill.answer.module(config, config.chosen("word_width")) for skill in self.skills]
+            modules = classic(config, vocabulary.size, supervised=self.supervised)
+        network = Network(*modules, [skill.answer.module(config) for skill in self.skills])
+        if vocabulary.vector_words:
+            embedding = next(module for module in network.modules() if isinstance(module, WordEmbedding))
+            shape = len(vocabulary.vector_words), vocabulary.vector_width
+            embedding.add_vectors(torch.zeros(shape) if given.vectors is None else given.vectors)
+        return network
+
+    def _encoder(self, model: nn.Module | None) -> PretrainedWords | None:
+        if not (known := self.pretrained):
+            return None
+        return PretrainedWords(
+            model or known.build(),
+            known.before,
+            known.after,
+            known.most_pieces,
+            frozen=self.config.freeze_encoder,
         )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import torch
 
 from dynmem.blueprint import Blueprint
-from dynmem.data.collate import Collator, Speller
+from dynmem.data.collate import Collator
 from dynmem.data.corpus import Corpus
 from dynmem.data.grouping import group_by_length
 from dynmem.data.passage import Passage
@@ -26,7 +26,7 @@ _COMMON_WORDS = 100
 class Predictor:
     def __init__(self, blueprint: Blueprint, network: Network) -> None:
         self.blueprint, self.network = blueprint, network
-        self.speller = Speller(blueprint.vocabulary)
+        self.speller = blueprint.speller()
         words = blueprint.vocabulary.words
         self.router = Router(blueprint.skills, words[: min(_COMMON_WORDS, len(words) // 50)])
 

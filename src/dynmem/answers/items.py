@@ -76,11 +76,11 @@ class Items(AnswerKind):
     def encode_choice(self, choice: str) -> list[int]:
         return [_name(choice)]
 
-    def module(self, config: Config, word_width: int) -> ItemAnswer:
+    def module(self, config: Config) -> ItemAnswer:
         labels = [END, *[SILENT] * self.may_be_silent, *self._labels]
         # A list may run a little longer than any in training.
         steps = self.most_items + 3 if self.separator else 1
-        width = config.chosen("width")
+        width, word_width = config.chosen("width"), config.chosen("word_width")
         return ItemAnswer(labels, self.longest_span, steps, width, word_width, plain=config.model == "dmn+")
 
     def decode(

@@ -34,7 +34,7 @@ class AnswerKind(Record):
     def encode_choice(self, choice: str) -> Sequence[int]:
         return ()
 
-    def module(self, config: Config, word_width: int) -> nn.Module:
+    def module(self, config: Config) -> nn.Module:
         """An answer module for this kind. Called, it gives the `Fit` of a batch's targets."""
         raise NotImplementedError
 

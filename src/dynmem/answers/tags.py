@@ -39,12 +39,13 @@ class Tags(AnswerKind):
     def encode(self, example: Example) -> list[int]:
         return [self._numbers.get(tag, NO_TARGET) for tag in example.tags or ()]
 
-    def module(self, config: Config, word_width: int) -> TagAnswer:
+    def module(self, config: Config) -> TagAnswer:
         may_follow = [
             [not self.marks_entities or bio.may_follow(previous, tag) for tag in self.labels]
             for previous in (*self.labels, None)
         ]
-        return TagAnswer(may_follow, config.chosen("width"), word_width if config.model == "fast" else 0)
+        word_width = config.chosen("word_width") if config.model == "fast" else 0
+        return TagAnswer(may_follow, config.chosen("width"), word_width)
 
     def decode(
         self, module: TagAnswer, batch: Batch, reading: Reading, passages: Sequence[Passage], config: Config

@@ -71,10 +71,10 @@ class Text(AnswerKind):
     def encode_choice(self, choice: str) -> list[int]:
         return [*self._splitter.encode(choice), END]
 
-    def module(self, config: Config, word_width: int) -> Decoder:
+    def module(self, config: Config) -> Decoder:
         symbols, width = len(self._splitter), config.chosen("width")
         if config.model == "fast":
-            return AttentionDecoder(symbols, width, word_width, config.dropout or 0)
+            return AttentionDecoder(symbols, width, config.chosen("word_width"), config.chosen("dropout"))
         return GruDecoder(symbols, width)
 
     def decode(

@@ -1,33 +1,19 @@
 """Turning encoded examples into a batch of tensors, with no Python loop over words."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 import torch
 
 from dynmem.data.corpus import Corpus, Encoded, Ints
-from dynmem.data.vocabulary import UNKNOWN, Vocabulary
+from dynmem.data.spelling import Speller
+from dynmem.data.vocabulary import UNKNOWN
 from dynmem.network.batch import NO_TARGET, Batch, Mentions, Sentences, Spellings
-from dynmem.network.names import name_word
-from dynmem.text import word_key
 
 # From a batch's spellings to those whose shape and parts stand in for them, and which are shown as unknown.
 Disguise = Callable[[Ints], tuple[Ints, np.ndarray]]
 tensor = torch.from_numpy
-
-
-class Speller:
-    """Remembers what the network needs of recent spellings."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self.describe = lru_cache(maxsize=2**16)(self._describe)
-
-    def _describe(self, spelling: str) -> tuple[int, list[int], list[float]]:
-        key = word_key(spelling)
-        return name_word(key), *self.vocabulary.features(spelling, key)
 
 
 class Collator:
@@ -37,11 +23,16 @@ class Collator:
         self.words, self.lengths = np.array(corpus.words, np.int64), np.array(corpus.lengths, np.int64)
         self.starts = _starts(self.lengths)
         described = list(map(speller.describe, corpus.spellings))
-        self.names = np.array([name for name, _, _ in described], np.int64)
+        self.names = np.array([word.name for word in described], np.int64)
         self.keys = np.unique(self.names, return_inverse=True)[1]
-        self.features, self.feature_counts = _flatten([features for _, features, _ in described])
-        self.feature_weights = np.fromiter(chain.from_iterable(w for _, _, w in described), np.float32)
+        self.features, self.feature_counts = _flatten([word.features for word in described])
+        self.feature_weights = np.fromiter(
+            chain.from_iterable(word.weights for word in described), np.float32
+        )
         self.feature_starts = _starts(self.feature_counts)
+        self.is_entity = np.array([word.is_entity for word in described], bool)
+        self.vectors = np.array([word.vector for word in described], np.int64)
+        self.has_word_feature = speller.pieces is None
 
     def __call__(
         self, examples: Sequence[Encoded], reads_words: bool, disguise: Disguise | None = None
@@ -115,8 +106,10 @@ class Collator:
         owner, place = _expand(counts)
         index, starts = self.feature_starts[spelled_as][owner] + place, _starts(counts)
         features = self.features[index]
-        features[starts[unknown]] = UNKNOWN
-        return Spellings(tensor(features), tensor(self.feature_weights[index]), tensor(starts))
+        if self.has_word_feature:
+            features[starts[unknown]] = UNKNOWN
+        is_entity, weights = self.is_entity[spellings] | unknown, self.feature_weights[index]
+        return Spellings(*map(tensor, (features, weights, starts, is_entity, self.vectors[spelled_as])))
 
 
 def _starts(counts: Ints) -> Ints:

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import Self
 
+from pydantic import Field
+
 from dynmem.config import Record
 from dynmem.text import word_key
 
@@ -21,9 +23,12 @@ class Vocabulary(Record):
     words: list[str]
     shapes: list[str]
     parts: list[str]
+    entities: list[str]  # words that stand for someone or something
+    vector_words: list[str] = Field(default_factory=list)  # words with a pretrained vector
+    vector_width: int = Field(0, ge=0)
 
     @classmethod
-    def learn(cls, counts: Mapping[str, int], *, subwords: bool) -> Self:
+    def learn(cls, counts: Mapping[str, int], entities: set[str], *, subwords: bool) -> Self:
         """From how often each spelling occurs."""
         words: Counter[str] = Counter()
         for spelling, count in counts.items():
@@ -34,6 +39,7 @@ class Vocabulary(Record):
             words=[word for word, _ in words.most_common(_MOST_WORDS)],
             shapes=[shape for shape, count in shapes.most_common() if count >= _SHARED_BY],
             parts=[part for part, count in parts.most_common(_MOST_PARTS) if count >= _SHARED_BY],
+            entities=sorted(entities),
         )
 
     @property

@@ -42,10 +42,7 @@ def file_name(path: FilePath) -> str:
 
 def read_text(path: FilePath) -> str:
     """The whole text of a file, or of standard input for "-", with its line endings as they are."""
-    text = "".join(line.text for line in read_lines(path))
-    if not text or text.isspace():
-        raise DataError("the file is empty", file_name(path))
-    return text
+    return "".join(line.text for line in read_lines(path))
 
 
 def read_lines(path: FilePath) -> Iterator[Line]:

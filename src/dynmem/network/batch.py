@@ -30,6 +30,8 @@ class Spellings(Tensors):
     features: Tensor
     weights: Tensor  # one for each feature
     starts: Tensor  # V
+    is_entity: Tensor  # V, whether the word is unknown, or known to stand for someone or something
+    vector: Tensor  # V, among the pretrained vectors from 1, or 0
 
 
 @dataclass(frozen=True)

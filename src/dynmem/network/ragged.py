@@ -17,7 +17,7 @@ def over_sentences(sentences: Sentences, words: Tensor, layer: Callable[[Tensor,
     Padding comes last in each row and holds arbitrary finite values.
     """
     results = []
-    for first, stop, longest in _groups(sentences.lengths.tolist()):
+    for first, stop, longest in length_groups(sentences.lengths.tolist()):
         lengths = sentences.lengths[first:stop]
         places = torch.arange(longest, device=words.device)
         grid = (sentences.starts[first:stop, None] + places).clamp(max=len(words) - 1)
@@ -26,16 +26,19 @@ def over_sentences(sentences: Sentences, words: Tensor, layer: Callable[[Tensor,
     return torch.cat(results[::-1])
 
 
-def _groups(lengths: list[int]) -> list[tuple[int, int, int]]:
-    """Runs of the sorted lengths, longest first, whose padding is cheap."""
+def length_groups(lengths: list[int]) -> list[tuple[int, int, int]]:
+    """Split rising lengths into runs whose padding is cheap: first, stop and longest, longest run first.
+
+    Lengths of 0 are left out.
+    """
     groups, stop, padding = [], len(lengths), 0
-    for index in range(len(lengths) - 1, 0, -1):
-        longest = lengths[stop - 1]
-        padding += longest - lengths[index - 1]
-        if not lengths[index - 1] or (padding > _FREE_PADDING and 3 * lengths[index - 1] < 2 * longest):
+    for index in range(len(lengths) - 1, -1, -1):
+        longest, shorter = lengths[stop - 1], lengths[index - 1] if index else 0
+        padding += longest - shorter
+        if not shorter or (padding > _FREE_PADDING and 3 * shorter < 2 * longest):
             groups.append((index, stop, longest))
             stop, padding = index, 0
-        if not lengths[index - 1]:
+        if not shorter:
             break
     return groups
 

@@ -4,22 +4,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
-from dynmem.blueprint import Blueprint
+from dynmem.blueprint import Blueprint, HeadStart
 from dynmem.config import Config
-from dynmem.data.collate import Collator, Speller
+from dynmem.data.collate import Collator
 from dynmem.data.corpus import Corpus, Encoded
 from dynmem.data.grouping import group_by_length
 from dynmem.data.passage import Passage
 from dynmem.data.vocabulary import Vocabulary
 from dynmem.errors import DataError
 from dynmem.example import Example
+from dynmem.formats.vectors import read_vectors
 from dynmem.network.batch import Batch
+from dynmem.pretrained import Pretrained
 from dynmem.skills.discover import discover_skills
 from dynmem.skills.routing import Router
 from dynmem.skills.skill import Skill
 from dynmem.training.defaults import choose_defaults
-from dynmem.training.hiding import Hiding, find_entities
+from dynmem.training.entities import find_entities
+from dynmem.training.hiding import Hiding
 from dynmem.training.split import hold_out
 
 _SCORING_BATCH = 128
@@ -38,6 +42,7 @@ class Lesson:
 class Course:
     def __init__(self, examples: Iterable[Example], valid: Iterable[Example] | None, config: Config) -> None:
         self.random = np.random.default_rng(config.seed)
+        pretrained, encoder = Pretrained.fetch(config.encoder) if config.encoder else (None, None)
         found = discover_skills(_labelled(examples, "training"), config.model)
         skills = [skill for skill, _ in found]
         if valid is None:
@@ -60,20 +65,26 @@ class Course:
         # The vocabulary is learned before validation is encoded, whose new words are then as new as a user's.
         train = encode(0)
         counts = corpus.count_spellings(example for examples in train for example in examples)
-        vocabulary = Vocabulary.learn(counts, subwords=config.model == "fast")
+        entities = [
+            find_entities(skill, passages) for skill, (passages, _) in zip(skills, parts, strict=True)
+        ]
+        vocabulary = Vocabulary.learn(counts, set().union(*entities), subwords=config.model == "fast")
+        vocabulary, vectors = _with_vectors(vocabulary, config.vectors)
         held = encode(1)
         every = [example for examples in train for example in examples]
-        config = choose_defaults(config, skills, every)
-        supervised = any(example.evidence for example in every)
-        self.blueprint = Blueprint(config=config, supervised=supervised, skills=skills, vocabulary=vocabulary)
-        self.collate = Collator(corpus, Speller(vocabulary))
+        config = choose_defaults(config, skills, every, pretrained.width if pretrained else None)
+        self.head_start = HeadStart(encoder, vectors)
+        self.blueprint = Blueprint(
+            config=config,
+            supervised=any(example.evidence for example in every),
+            skills=skills,
+            vocabulary=vocabulary,
+            pretrained=pretrained,
+        )
+        self.collate = Collator(corpus, self.blueprint.speller())
         self.lessons = [
-            Lesson(
-                skill,
-                *encoded,
-                Hiding(counts, find_entities(skill, part[0]), config.chosen("hide"), self.random),
-            )
-            for skill, part, *encoded in zip(skills, parts, train, held, strict=True)
+            Lesson(skill, *encoded, Hiding(counts, words, config.chosen("hide"), self.random))
+            for skill, words, *encoded in zip(skills, entities, train, held, strict=True)
         ]
 
     def epoch(self) -> list[tuple[int, list[int]]]:
@@ -96,6 +107,16 @@ class Course:
     def scoring_batches(self, lesson: Lesson, examples: Sequence[Encoded]) -> Iterator[Batch]:
         for group in group_by_length(examples, _SCORING_BATCH):
             yield self.collate([examples[index] for index in group], lesson.skill.reads_words)
+
+
+def _with_vectors(vocabulary: Vocabulary, path: str | None) -> tuple[Vocabulary, torch.Tensor | None]:
+    if path is None:
+        return vocabulary, None
+    given = read_vectors(path, set(vocabulary.words))
+    vectors = torch.from_numpy(np.stack(list(given.values())))
+    return Vocabulary(
+        **vocabulary.model_dump() | {"vector_words": list(given), "vector_width": vectors.size(1)}
+    ), vectors
 
 
 def _labelled(examples: Iterable[Example], purpose: str) -> list[Passage]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 _WARM_UP = 100
 _WIND_DOWN = 0.3  # of the whole run
-_SOLVED_LOSS = 0.01
+_SOLVED_LOSS = 0.03
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain, repeat
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from dynmem.blueprint import Blueprint, open_device
 from dynmem.config import Config
@@ -15,6 +15,7 @@ from dynmem.errors import DynmemError
 from dynmem.example import Example
 from dynmem.network.network import Network
 from dynmem.training.course import Course
+from dynmem.training.optimiser import Optimiser
 from dynmem.training.report import Progress, Summary
 from dynmem.training.schedule import Schedule
 from dynmem.training.scoring import score, summarise
@@ -30,10 +31,10 @@ def train(
     on_progress: Callable[[Progress], None] | None = None,
 ) -> tuple[Blueprint, Network, Summary]:
     started, device = time.monotonic(), open_device(config.device)
-    course = Course(examples, valid, config)
     with torch.random.fork_rng([device] if device.type == "cuda" else []), torch.enable_grad():
         torch.manual_seed(config.seed)
-        network = course.blueprint.build().to(device)
+        course = Course(examples, valid, config)
+        network = course.blueprint.build(course.head_start).to(device).train()
         steps = _fit(network, course, device, started, on_progress)
     return course.blueprint, network.eval(), summarise(network, course, device, steps, started)
 
@@ -52,25 +53,17 @@ def _fit(
     )
     schedule = Schedule(config.chosen("epochs") * len(first_epoch), config.chosen("patience"), seconds)
     interval = min(max(len(first_epoch), _LEAST_INTERVAL), _MOST_INTERVAL)
-    parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(
-        parameters, betas=(0.9, 0.98), weight_decay=config.chosen("weight_decay"), fused=True
-    )
+    optimiser = Optimiser(network, config)
 
     began, losses, valid, best = time.monotonic(), list[Tensor](), None, None
     later_epochs = (step for _ in repeat(None) for step in course.epoch())
     for step, (lesson, group) in enumerate(chain(first_epoch, later_epochs), 1):
-        optimiser.param_groups[0]["lr"] = config.chosen("learning_rate") * schedule.rate(
-            step - 1, time.monotonic() - began
-        )
         batch = course.training_batch(lesson, group).to(device)
         reading = network(batch)
         fit = network.answers[lesson](batch, reading)
         answer_weight, evidence_weight = network.memory.loss_weights(step)
-        optimiser.zero_grad()
-        (answer_weight * fit.loss + evidence_weight * reading.memory.evidence_loss).backward()
-        nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
-        optimiser.step()
+        loss = answer_weight * fit.loss + evidence_weight * reading.memory.evidence_loss
+        optimiser.step(loss, schedule.rate(step - 1, time.monotonic() - began))
         losses.append((fit.loss + reading.memory.evidence_loss).detach())
 
         elapsed = time.monotonic() - began

@@ -1,6 +1,7 @@
 """The episodic memory of `fast`: passes with no loop over facts, that keep a vector and a word table."""
 
 import os
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -15,7 +16,7 @@ X = lambda k, d: float(os.environ.get(k, d))
 ROLES, ROW_WIDTH = int(X("R", 4)), int(X("D", 16))
 _ORDER_FEATURES = 6
 # At prediction a gate below this logit (1%) is shut, so that leaks cannot add up over a long text.
-_SHUT = -4.6
+_SHUT = X("SHUT", -6)
 _DISTANCES = 12
 
 
@@ -27,6 +28,7 @@ class Episode(nn.Module):
         slots = ROLES * ROW_WIDTH
         self.gain = nn.Linear(width, slots)
         self.fact = nn.Linear(width + slots + _ORDER_FEATURES, width)
+        self.fact_norm = nn.LayerNorm(width, elementwise_affine=False)
         self.steer, self.deepen = nn.Linear(2 * width, 2 * width), nn.Linear(width, width)
         self.gates, self.values = nn.Linear(width, 2), nn.Linear(width, slots, bias=False)
         self.update, self.norm = mlp(4 * width, 2 * width, width), nn.LayerNorm(width)
@@ -48,26 +50,31 @@ class Episode(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
         read = links.read(table).view(*units.shape[:2], -1) * self.gain(units)  # B T R*D
         scale, shift = self.steer(state)[:, None].chunk(2, -1)
-        h = F.silu(torch.addcmul(shift, self.fact(torch.cat([units, read, order], -1)), 1 + scale))
+        h = self.fact_norm(self.fact(torch.cat([units, read, order], -1)))
+        h = F.silu(torch.addcmul(shift, h, 1 + scale))
         h = h + F.silu(self.deepen(h))  # B T H
 
         logits = self.gates(h).mT + closed  # B 2 T
-        if shut:
-            logits = logits.masked_fill(logits < _SHUT, IMPOSSIBLE)
         latest, every = logits.unbind(1)
         # A gated episode in closed form: a fact counts as far as no later one replaces it.
-        kept = F.logsigmoid(-latest)
+        kept = F.logsigmoid(-latest) * ((latest > _SHUT) if shut else 1)
         later = F.pad(kept[:, 1:], (0, 1)).flip(1).cumsum(1).flip(1)
         weights = torch.stack([latest.sigmoid() * later.exp(), every.sigmoid()], 1)  # B 2 T
 
+        log_skipped = torch.log1p(-0.9999 * weights[:, 0]) + F.logsigmoid(-every)
+        if shut:
+            is_shut = logits < _SHUT
+            weights = weights - weights.detach() * is_shut
+            if not self.training:
+                log_skipped = log_skipped * ~is_shut.all(1)
         episode = (weights @ h).flatten(1)
         memory = self.norm(state[:, : h.size(2)] + self.update(torch.cat([state, episode], -1)))
         table = table + links.write((weights.sum(1)[..., None] * self.values(h)).view(-1, ROW_WIDTH))
         return (
             memory,
-            table + self.settle(table),
+            _bound(table + self.settle(table)),
             weights,
-            torch.log1p(-0.9999 * weights[:, 0]) + F.logsigmoid(-every),
+            log_skipped,
             h,
         )
 
@@ -97,7 +104,7 @@ class FastMemory(nn.Module):
         memory, own, log_unused, passes = question, units, torch.zeros_like(weights[:, 0]), []
         for episode in self.episodes:
             order, state = _order(weights, log_unused), torch.cat([memory, question], -1)
-            shut = not (self.training or batch.reads_words)
+            shut = not batch.reads_words
             memory, table, weights, log_skipped, h = episode(units, order, closed, state, table, links, shut)
             log_unused, own = log_unused + log_skipped, h
             passes.append(weights.detach())
@@ -116,6 +123,11 @@ class FastMemory(nn.Module):
         mentions = batch.question_mentions
         values = take(self.ask(question).view(-1, ROLES, ROW_WIDTH), mentions.unit)
         return sum_by(mentions.row, (take(roles, mentions.word)[..., None] * values).sum(1), batch.rows)
+
+
+def _bound(table: Tensor) -> Tensor:
+    """Keep rows near unit size, however many facts write to them."""
+    return table * (1 + table.square().mean(1, keepdim=True) / 4).rsqrt()
 
 
 def _order(weights: Tensor, log_unused: Tensor) -> Tensor:

@@ -2,9 +2,10 @@
 
 import torch
 import torch.nn.functional as F
-from torch import nn
+from torch import Tensor, nn
 
-from dynmem.network.batch import Batch
+from dynmem.network.batch import Batch, Sentences
+from dynmem.network.episodic.fast import X
 from dynmem.network.outputs import Facts
 from dynmem.network.ragged import sum_by, take
 
@@ -17,13 +18,29 @@ class FastInput(nn.Module):
         self.encoder = encoder
         self.project, self.norm = nn.Linear(word_width, width), nn.LayerNorm(width)
         self.role = nn.Linear(word_width, roles)
-        self.sharpness = 5 * min(1, 64 / word_width)
+        slopes = torch.zeros(roles)
+        slopes[:2] = torch.tensor([-X("SL", 8.0), X("SL", 8.0)])
+        self.role_prior = nn.Parameter(
+            torch.stack([torch.full((roles,), -5.0), torch.full((roles,), 5.0), slopes])
+        )
+        self.sharpness = X("SH", 2) * min(1, 64 / word_width)
 
     def forward(self, batch: Batch) -> Facts:
         sentences = batch.sentences
         words = self.encoder(sentences)
         projected = self.project(words)
-        vectors = self.norm(sum_by(sentences.sentence, F.silu(projected), len(sentences.lengths)))
+        vectors = self.norm(sum_by(sentences.sentence, projected.tanh(), len(sentences.lengths)))
         # Roles start sharp: when every word plays every role a little, no link stands out to learn from.
-        roles = torch.sigmoid(self.sharpness * self.role(words) - 2)
+        roles = torch.sigmoid(
+            self.sharpness * self.role(words) + _entity_features(sentences) @ self.role_prior
+        )
         return Facts(take(projected if batch.reads_words else vectors, batch.units), words, vectors, roles)
+
+
+def _entity_features(sentences: Sentences) -> Tensor:  # N 3
+    """A constant, whether a word is an entity, and its place among its sentence's entities from -1 to 1."""
+    entity = sentences.spellings.is_entity[sentences.spelling].long()
+    totals = sum_by(sentences.sentence, entity, len(sentences.lengths))
+    before = entity.cumsum(0) - entity - (totals.cumsum(0) - totals)[sentences.sentence]
+    place = (2 * before + entity) / totals[sentences.sentence].clamp(min=1) - 1
+    return torch.stack([torch.ones_like(place), entity, entity * place], 1)

@@ -5,7 +5,6 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dynmem.network.batch import Sentences
-from dynmem.network.input.embedding import WordEmbedding
 from dynmem.network.layers import Dropout
 from dynmem.network.ragged import over_sentences, reverse_rows, take
 
@@ -15,11 +14,10 @@ _WINDOW, _POSITIONS = 5, 16
 class WindowEncoder(nn.Module):
     """Sees a word's place and its neighbours: enough for short, regular sentences, and very quick."""
 
-    def __init__(self, features: int, width: int, dropout: float) -> None:
+    def __init__(self, embedding: nn.Module, width: int, dropout: float) -> None:
         super().__init__()
-        self.width = width
-        self.embedding, self.drop = WordEmbedding(features, width, 0.7), Dropout(dropout)
-        self.position = nn.Parameter(torch.randn(_POSITIONS, width))
+        self.embedding, self.drop = embedding, Dropout(dropout)
+        self.position = nn.Parameter(0.3 * torch.randn(_POSITIONS, width))
         self.look, self.mix = nn.Linear(_WINDOW * width, width), nn.Linear(width, width)
         self.norm = nn.LayerNorm(width)
 
@@ -37,10 +35,9 @@ class WindowEncoder(nn.Module):
 class LstmEncoder(nn.Module):
     """Reads each sentence in both directions, for open text."""
 
-    def __init__(self, features: int, width: int, layers: int, dropout: float) -> None:
+    def __init__(self, embedding: nn.Module, width: int, layers: int, dropout: float) -> None:
         super().__init__()
-        self.width = width
-        self.embedding, self.drop = WordEmbedding(features, width, 0.05), Dropout(dropout)
+        self.embedding, self.drop = embedding, Dropout(dropout)
         self.embedding_norm, self.norm = nn.LayerNorm(width), nn.LayerNorm(width)
         # Two one-way LSTMs on padded rows, as packed sequences miss the fused CPU kernel.
         self.forwards = nn.ModuleList(nn.LSTM(width, width // 2, batch_first=True) for _ in range(layers))

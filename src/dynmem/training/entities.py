@@ -1,0 +1,69 @@
+"""Finding the words that stand for someone or something, from how the training examples use them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+from dynmem.answers.items import Items, split_list
+from dynmem.data.passage import Passage, word_keys
+from dynmem.skills.skill import Skill
+
+_SAMPLE = 20_000
+_LONGEST_FRAME = 24  # longer sentences do not recur
+
+Words = tuple[str, ...]
+
+
+def find_entities(skill: Skill, passages: Sequence[Passage]) -> set[str]:
+    """Words that questions ask about, that answers copy, or that lead from the one to the other."""
+    if skill.reads_words:
+        return set()
+    sample = passages[:: 1 + len(passages) // _SAMPLE]
+    asked, copied = _asked(sample), _copied(skill, sample)
+    facts = {word_keys(fact) for fact in {fact for passage in sample for fact in passage.facts}}
+    return asked | copied | _bridges(facts, asked, copied)
+
+
+def _asked(passages: Sequence[Passage]) -> set[str]:
+    """A question picks these out of its context, or they take turns in one place of a question."""
+    in_question, in_context, in_both = Counter[str](), Counter[str](), Counter[str]()
+    for passage in passages:
+        question, context = set(word_keys(passage.example.question)), passage.vocabulary()
+        in_question.update(question)
+        in_context.update(context)
+        in_both.update(question & context)
+    picked = {
+        word
+        for word, count in in_question.items()
+        if in_both[word] >= 0.99 * count and max(count, in_context[word]) < 0.98 * len(passages)
+    }
+    return picked | (
+        _taking_turns({word_keys(passage.example.question) for passage in passages}) & in_context.keys()
+    )
+
+
+def _copied(skill: Skill, passages: Sequence[Passage]) -> set[str]:
+    if not (isinstance(skill.answer, Items) and skill.answer.longest_span):
+        return set()
+    answers = {passage.example.answer or "" for passage in passages}
+    items = {word_keys(item) for answer in answers for item in split_list(answer)}
+    return set[str]().union(*items.difference(map(word_keys, skill.answer.labels)))
+
+
+def _bridges(facts: set[Words], asked: set[str], copied: set[str]) -> set[str]:
+    """Whoever took the lamp and went to the loft: a word found with one sort of entity here, another there."""
+    candidates, company = _taking_turns(facts), defaultdict(set)
+    for fact in facts:
+        if sorts := frozenset((word in asked, word in copied) for word in fact) - {(False, False)}:
+            for word in candidates.intersection(fact):
+                company[word].add(sorts)
+    return {word for word, seen in company.items() if any(a.isdisjoint(b) for a, b in combinations(seen, 2))}
+
+
+def _taking_turns(sentences: Iterable[Words]) -> set[str]:
+    """Words that, with at least two others, fill the one place in which some sentences differ."""
+    fillers = defaultdict(set)
+    for words in sentences:
+        for place, word in enumerate(words if len(words) <= _LONGEST_FRAME else ()):
+            fillers[hash((words[:place], words[place + 1 :]))].add(word)
+    return {word for words in fillers.values() if len(words) > 2 for word in words}

@@ -1,0 +1,59 @@
+"""Updating a network's weights."""
+
+import os
+
+import torch
+from torch import Tensor, nn
+
+from dynmem.config import Config
+from dynmem.network.input.pretrained import PretrainedWords
+from dynmem.training.soap import Soap
+
+_LARGEST_NORM = 1.0
+_SMALLEST_MATRIX = 8
+# Pretrained weights move slower than new ones, and the wider the slower: by 32 / 768 for BERT-base.
+_PRETRAINED_RATE = 32
+
+
+class Optimiser:
+    """AdamW, with SOAP for the weight matrices when the config asks for it."""
+
+    def __init__(self, network: nn.Module, config: Config) -> None:
+        self.parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
+        rate, decay = config.chosen("learning_rate"), config.chosen("weight_decay")
+        pretrained = {p for m in network.modules() if isinstance(m, PretrainedWords) for p in m.parameters()}
+        matrices = [m for m in _matrices(network) if config.optimiser == "soap" and m not in pretrained]
+        taken = pretrained.union(matrices)
+        groups = [
+            {"params": [p for p in self.parameters if p not in taken]},
+            {
+                "params": [p for p in self.parameters if p in pretrained],
+                "lr": rate * _PRETRAINED_RATE / config.chosen("word_width"),
+            },
+        ]
+        self.parts: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+        ]
+        if matrices:
+            self.parts.append(Soap(matrices, rate, decay))
+        self.peaks = [(group, group["lr"]) for part in self.parts for group in part.param_groups]
+
+    def step(self, loss: Tensor, share_of_peak_rate: float) -> None:
+        for group, peak in self.peaks:
+            group["lr"] = peak * share_of_peak_rate
+        for parameter in self.parameters:
+            parameter.grad = None
+        loss.backward()
+        nn.utils.clip_grad_norm_(self.parameters, _LARGEST_NORM, foreach=True)
+        for part in self.parts:
+            part.step()
+
+
+def _matrices(network: nn.Module) -> list[nn.Parameter]:
+    return [
+        parameter
+        for module in network.modules()
+        if isinstance(module, nn.Linear | nn.RNNBase if os.environ.get("RNN", "1") == "1" else nn.Linear)
+        for parameter in module.parameters()
+        if parameter.dim() == 2 and min(parameter.shape) >= _SMALLEST_MATRIX
+    ]
