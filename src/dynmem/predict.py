@@ -20,15 +20,13 @@ from dynmem.skills.routing import Router
 _BATCH_SIZE = 128
 # Examples are sorted by length within a chunk, so memory follows the chunk and not the input.
 _CHUNK_EXAMPLES, _CHUNK_CHARACTERS = 2048, 2**21
-_COMMON_WORDS = 100
 
 
 class Predictor:
     def __init__(self, blueprint: Blueprint, network: Network) -> None:
         self.blueprint, self.network = blueprint, network
         self.speller = blueprint.speller()
-        words = blueprint.vocabulary.words
-        self.router = Router(blueprint.skills, words[: min(_COMMON_WORDS, len(words) // 50)])
+        self.router = Router(blueprint.skills, blueprint.vocabulary.words)
 
     def stream(
         self, examples: Iterable[Example], batch_size: int | None = None
@@ -42,7 +40,7 @@ class Predictor:
         answers: dict[int, Answer] = {}
         by_skill: dict[int, list[int]] = defaultdict(list)
         for index, example in enumerate(examples):
-            number = self.router.route(example.question, example.focus is not None, example.tags is not None)
+            number = self.router.route(example)
             if number is None:
                 answers[index] = Answer(None, 0.0, reason=self.router.offer())
             else:
@@ -56,7 +54,7 @@ class Predictor:
     def _apply(self, number: int, passages: Sequence[Passage], batch_size: int) -> list[Answer]:
         skill, corpus = self.blueprint.skills[number], Corpus()
         encoded = [skill.encode(corpus, passage, labels=False) for passage in passages]
-        collate, device = Collator(corpus, self.speller), next(self.network.parameters()).device
+        collate, device = Collator(corpus, self.speller), self.network.device
         answers = [Answer(None, 0.0, reason="The context is empty.")] * len(passages)
         readable = [index for index, example in enumerate(encoded) if example.words]
         for group in group_by_length([encoded[index] for index in readable], batch_size):

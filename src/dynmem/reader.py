@@ -1,6 +1,6 @@
 """The public face of a model."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
 from dynmem.blueprint import Blueprint, open_device
@@ -12,8 +12,8 @@ from dynmem.network.network import Network
 from dynmem.predict import Predictor
 from dynmem.result import Answer
 from dynmem.storage import load_model, save_model
-from dynmem.training.report import Progress, Summary
-from dynmem.training.trainer import train
+from dynmem.training.report import Summary
+from dynmem.training.trainer import OnProgress, train
 
 Examples = Iterable[Example | Mapping[str, Any]]
 
@@ -35,7 +35,7 @@ class Reader:
         examples: Examples,
         *,
         valid: Examples | None = None,
-        on_progress: Callable[[Progress], None] | None = None,
+        on_progress: OnProgress | None = None,
         **options: Any,
     ) -> Self:
         """Train a reader. `options` are the fields of `Config`; without `valid`, some examples are held out."""

@@ -3,7 +3,8 @@
 from torch import nn
 
 from dynmem.config import Config
-from dynmem.network.episodic.fast import ROLES, FastMemory
+from dynmem.network.episodic.fast import FastMemory
+from dynmem.network.episodic.linked_pass import ROLES
 from dynmem.network.input.embedding import WordEmbedding
 from dynmem.network.input.fast import FastInput
 from dynmem.network.input.words import LstmEncoder, WindowEncoder

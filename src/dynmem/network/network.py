@@ -1,5 +1,6 @@
 """A Dynamic Memory Network: any choice of the four modules."""
 
+import torch
 from torch import nn
 
 from dynmem.network.batch import Batch
@@ -15,6 +16,10 @@ class Network(nn.Module):
         super().__init__()
         self.input, self.question, self.memory = input, question, memory
         self.answers = nn.ModuleList(answers)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
     def forward(self, batch: Batch) -> Reading:
         facts = self.input(batch)

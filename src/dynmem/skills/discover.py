@@ -15,6 +15,7 @@ _SAMPLE = 1000
 _STANDING_EXAMPLES = 20
 _SHORT_FACTS = 3
 _FREE_ANSWERS = 100
+_NEW_WORDS = 0.05  # for each question
 _KEPT_QUESTIONS, _KEPT_WORDS = 8, 2000
 
 
@@ -64,6 +65,7 @@ def _skill(group: Sequence[Passage], model: Model, standing: bool, reads_words: 
     return Skill(
         questions=[question for question, _ in questions.most_common(_KEPT_QUESTIONS)],
         question_words={word: count / len(group) for word, count in words.most_common(_KEPT_WORDS)},
+        open_wording=sum(count == 1 for count in words.values()) > _NEW_WORDS * len(group),
         standing=standing,
         reads_words=reads_words,
         has_focus=group[0].example.focus is not None,

@@ -1,66 +1,82 @@
-"""Choosing the skill that a question asks for."""
+"""Choosing the skill that a question asks for, by the stems that it shares with each skill's questions."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from dynmem.answers.text import Text
 from dynmem.data.passage import word_keys
+from dynmem.example import Example
 from dynmem.skills.skill import Skill
+from dynmem.text import word_key
 
 _STEM = 5
-_COMMON_WEIGHT = 0.05
-_ENOUGH = 0.2
+_COMMON_WORDS, _COMMON_WEIGHT = 100, 0.05
+_ENOUGH = 0.2  # of a standing question's weight
+_MOST_STRANGE = 0.6  # of any other question's
 _SHOWN_QUESTIONS = 3
 
 
 class Router:
-    """`common` are the commonest words of the training text, which say little about what is asked."""
+    """`words` are those of the training text, commonest first."""
 
-    def __init__(self, skills: Sequence[Skill], common: Sequence[str]) -> None:
-        self.skills, self.common = skills, set(map(_stem, common))
+    def __init__(self, skills: Sequence[Skill], words: Sequence[str]) -> None:
+        self.skills = skills
+        self.common = set(_stems(words[: min(_COMMON_WORDS, len(words) // 50)]))
         self.known = [set(map(word_keys, skill.questions)) for skill in skills]
-        self.cues = [_cues(skill) for skill in skills]
+        self.cues = list(map(_cues, skills))
         self.users = Counter(stem for cues in self.cues for stem in cues)
-        self.route = lru_cache(maxsize=2**12)(self._route)
+        self._ranked = lru_cache(maxsize=2**12)(self._rank)
+
+    def route(self, example: Example) -> int | None:
+        """The number of the skill, or None if the question is unlike any in training."""
+        ranked = self._ranked(example.question, example.focus is not None, example.tags is not None)
+        for number, strange in ranked:
+            if not strange or self._names_things_in(example, strange):
+                return number
+        return None
 
     def offer(self) -> str:
         """What to tell someone whose question fits no skill."""
-        shown = [
-            q
-            for skill in self.skills
-            for q in skill.questions[: 1 if len(self.skills) > 1 else _SHOWN_QUESTIONS]
-        ]
-        return "This model was not trained on such a question. It can answer questions like: " + " | ".join(
-            shown
-        )
+        each = max(1, _SHOWN_QUESTIONS // len(self.skills))
+        shown = " | ".join(question for skill in self.skills for question in skill.questions[:each])
+        return f"This model was not trained on such a question. It answers questions like: {shown}"
 
-    def _route(self, question: str, has_focus: bool = False, has_tags: bool = False) -> int | None:
+    def _rank(self, question: str, has_focus: bool, has_tags: bool) -> list[tuple[int, list[str]]]:
+        """The skills that may fit, best first, each with the stems that would be strange in its questions."""
         words = word_keys(question)
-        stems = {_stem(word) for word in words if any(map(str.isalnum, word))}
-        ranked = []
+        stems, ranked = _stems(words), []
         for number, (skill, cues) in enumerate(zip(self.skills, self.cues, strict=True)):
-            shared = stems & cues.keys()
-            known = words in self.known[number]
-            if known or (shared and (not skill.standing or self._rewords(words, shared, skill))):
+            shared, known = sorted(cues.keys() & stems), words in self.known[number]
+            if known or (shared and (not skill.standing or self._rewords(stems, shared, skill))):
+                suits = (has_focus and skill.has_focus) or (has_tags and skill.answer.kind == "tags")
                 score = sum(
-                    self._weight(stem) * cues[stem] ** 0.25 / self.users[stem] ** 2 for stem in sorted(shared)
+                    self._weight(stem) * cues[stem] ** 0.25 / self.users[stem] ** 2 for stem in shared
                 )
-                suits = (skill.has_focus == has_focus and has_focus) or (
-                    has_tags and skill.answer.kind == "tags"
-                )
-                ranked.append((suits, known, score, number))
-        return max(ranked)[-1] if ranked else None
+                strange = [] if skill.standing or skill.open_wording else [s for s in stems if s not in cues]
+                ranked.append((suits, known, score, number, strange))
+        return [(number, strange) for *_, number, strange in sorted(ranked, reverse=True)]
 
-    def _rewords(self, words: Sequence[str], shared: set[str], skill: Skill) -> bool:
-        """Whether a question keeps enough of what matters in a standing one."""
-        usual = list(map(_stem, word_keys(skill.questions[0])))
+    def _names_things_in(self, example: Example, strange: Sequence[str]) -> bool:
+        """Whether a question's new words are mostly in the context, as new names would be."""
+        text = word_key(example.text)
+        unexplained = sum(self._weight(stem) for stem in strange if stem not in text)
+        return unexplained <= _MOST_STRANGE * sum(map(self._weight, _stems(word_keys(example.question))))
+
+    def _rewords(self, stems: Sequence[str], shared: Sequence[str], skill: Skill) -> bool:
+        """Whether a question keeps enough of a standing one, with its weightiest word or one of its labels."""
+        usual = _stems(word_keys(skill.questions[0]))
         needed = _ENOUGH * sum(map(self._weight, usual))
-        if sum(map(self._weight, shared)) < needed:
+        heaviest = max(map(self._weight, usual), default=0)
+        telling = any(
+            self._weight(stem) >= heaviest or (stem not in usual and len(stem) > 2) for stem in shared
+        )
+        if not telling or sum(map(self._weight, shared)) < needed:
             return False
-        # Putting another word in place of one that matters asks for something else: German, not French.
-        swapped = [old for old, new in zip(usual, map(_stem, words), strict=False) if old != new]
-        return not (len(usual) == len(words) and len(swapped) == 1 and self._weight(swapped[0]) >= needed)
+        # Putting a new word in place of one that matters asks for something else: German, not French.
+        swapped = [old for old, new in zip(usual, stems, strict=False) if old != new]
+        is_swap = len(usual) == len(stems) and len(swapped) == 1 and not set(stems).issubset(shared)
+        return not (is_swap and self._weight(swapped[0]) >= needed)
 
     def _weight(self, stem: str) -> float:
         # In any language, the words that only hold a sentence together are short and common.
@@ -68,16 +84,14 @@ class Router:
 
 
 def _cues(skill: Skill) -> dict[str, float]:
-    """The stems that point to a skill: those of its questions and, for a standing question, of its labels."""
-    cues: dict[str, float] = {}
-    for word, share in skill.question_words.items():
-        cues[_stem(word)] = max(share, cues.get(_stem(word), 0))
-    if skill.standing and not isinstance(skill.answer, Text):
-        cues |= {_stem(word): 1 for label in skill.answer.labels[:100] for word in word_keys(label)}
-    for word in list(skill.question_words):
-        cues |= {_stem(part): skill.question_words[word] for part in word.split("-") if part != word}
+    """The stems that point to a skill, with the share of its questions that hold each."""
+    rarest_first = reversed(skill.question_words.items())
+    cues = {stem: share for word, share in rarest_first for stem in _stems([word])}
+    if skill.standing and not isinstance(skill.answer, Text):  # as in "Is it positive or negative?"
+        cues |= dict.fromkeys(_stems(word for label in skill.answer.labels for word in word_keys(label)), 1.0)
     return cues
 
 
-def _stem(word: str) -> str:
-    return word[:_STEM].removesuffix("s") or word
+def _stems(words: Iterable[str]) -> list[str]:
+    parts = (part for word in words for part in word.split("-") if any(map(str.isalnum, part)))
+    return [part[:_STEM].removesuffix("s") or part for part in parts]

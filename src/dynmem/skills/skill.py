@@ -16,6 +16,7 @@ from dynmem.data.passage import Passage
 class Skill(Record):
     questions: list[str] = Field(min_length=1)  # the commonest first
     question_words: dict[str, float]  # the share of its questions that hold each
+    open_wording: bool  # its questions often hold a word that no other does
     standing: bool  # an instruction such as "What is the sentiment?", the same for every context
     reads_words: bool
     has_focus: bool

@@ -72,7 +72,7 @@ class Course:
         vocabulary, vectors = _with_vectors(vocabulary, config.vectors)
         held = encode(1)
         every = [example for examples in train for example in examples]
-        config = choose_defaults(config, skills, every, pretrained.width if pretrained else None)
+        config = choose_defaults(config, skills, every, vocabulary, pretrained.width if pretrained else None)
         self.head_start = HeadStart(encoder, vectors)
         self.blueprint = Blueprint(
             config=config,
@@ -131,10 +131,10 @@ def _labelled(examples: Iterable[Example], purpose: str) -> list[Passage]:
 
 
 def _by_skill(passages: Sequence[Passage], skills: Sequence[Skill]) -> list[list[Passage]]:
-    router, groups = Router(skills, ()), [list[Passage]() for _ in skills]
+    router, groups = Router(skills, words=()), [list[Passage]() for _ in skills]
     for passage in passages:
         example = passage.example
-        number = router.route(example.question, example.focus is not None, example.tags is not None)
+        number = router.route(example)
         if number is None or (skills[number].answer.kind == "tags") != (example.tags is not None):
             raise DataError("this validation example is unlike any training example", example.source)
         groups[number].append(passage)

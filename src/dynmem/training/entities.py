@@ -16,9 +16,11 @@ Words = tuple[str, ...]
 
 def find_entities(skill: Skill, passages: Sequence[Passage]) -> set[str]:
     """Words that questions ask about, that answers copy, or that lead from the one to the other."""
-    if skill.reads_words:
+    if skill.has_focus:  # what a pronoun refers to turns on what sort of name each is
         return set()
     sample = passages[:: 1 + len(passages) // _SAMPLE]
+    if skill.standing:
+        return _copied(skill, sample)
     asked, copied = _asked(sample), _copied(skill, sample)
     facts = {word_keys(fact) for fact in {fact for passage in sample for fact in passage.facts}}
     return asked | copied | _bridges(facts, asked, copied)

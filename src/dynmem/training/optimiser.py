@@ -1,7 +1,5 @@
 """Updating a network's weights."""
 
-import os
-
 import torch
 from torch import Tensor, nn
 
@@ -50,10 +48,5 @@ class Optimiser:
 
 
 def _matrices(network: nn.Module) -> list[nn.Parameter]:
-    return [
-        parameter
-        for module in network.modules()
-        if isinstance(module, nn.Linear | nn.RNNBase if os.environ.get("RNN", "1") == "1" else nn.Linear)
-        for parameter in module.parameters()
-        if parameter.dim() == 2 and min(parameter.shape) >= _SMALLEST_MATRIX
-    ]
+    weights = (module.weight for module in network.modules() if isinstance(module, nn.Linear))
+    return [weight for weight in weights if min(weight.shape) >= _SMALLEST_MATRIX]

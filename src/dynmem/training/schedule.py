@@ -19,7 +19,7 @@ class Score:
 class Schedule:
     most_steps: int
     patience: int
-    seconds: float | None
+    seconds: float
     wind_down_from: int | None = None
     best_accuracy: float = -1.0
     least_loss: float = math.inf
@@ -30,7 +30,7 @@ class Schedule:
         last = self.most_steps
         if self.wind_down_from is not None:
             last = min(last, math.ceil(self.wind_down_from / (1 - _WIND_DOWN)))
-        return min(1.0, max(step / last, elapsed / self.seconds if self.seconds else 0))
+        return min(1.0, max(step / last, elapsed / self.seconds))
 
     def rate(self, step: int, elapsed: float) -> float:
         """The share of the peak learning rate."""

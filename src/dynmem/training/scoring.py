@@ -30,7 +30,6 @@ def _held_out(lesson: Lesson) -> Sequence[Encoded]:
 def score(
     network: Network,
     course: Course,
-    device: torch.device,
     pick: Callable[[Lesson], Sequence[Encoded]] = _held_out,
 ) -> Score:
     """The mean over the skills."""
@@ -40,7 +39,7 @@ def score(
     for lesson, answer in zip(course.lessons, network.answers, strict=True):
         examples, right, total, loss = pick(lesson), 0, 0, 0.0
         for batch in course.scoring_batches(lesson, examples):
-            batch = batch.to(device)
+            batch = batch.to(network.device)
             reading = network(batch)
             fit, real = answer(batch, reading), batch.target != NO_TARGET
             hits = fit.right if lesson.skill.answer.scored_by_symbol else (fit.right | ~real).all(1)
@@ -55,15 +54,15 @@ def score(
     return Score(fmean(accuracies), fmean(losses), math.sqrt(sum(variances)) / len(variances))
 
 
-def summarise(network: Network, course: Course, device: torch.device, steps: int, started: float) -> Summary:
-    valid, baseline = score(network, course, device), fmean(map(_most_common_accuracy, course.lessons))
+def summarise(network: Network, course: Course, steps: int, started: float) -> Summary:
+    valid, baseline = score(network, course), fmean(map(_most_common_accuracy, course.lessons))
     held_out = sum(len(lesson.valid) for lesson in course.lessons)
     # The best of many validations was kept, so beating the baseline by a little is no sign of learning.
     learned = valid.accuracy > baseline + 2.5 * valid.noise or valid.accuracy == 1 > baseline
     return Summary(
         train_examples=sum(len(lesson.train) for lesson in course.lessons),
         valid_examples=held_out,
-        train_accuracy=score(network, course, device, _train_sample).accuracy,
+        train_accuracy=score(network, course, _train_sample).accuracy,
         valid_accuracy=valid.accuracy if held_out else None,
         most_common_accuracy=baseline,
         learned=bool(held_out) and learned,

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable
-from itertools import chain, repeat
+from itertools import chain, count
 
 import torch
 from torch import Tensor
@@ -20,6 +20,8 @@ from dynmem.training.report import Progress, Summary
 from dynmem.training.schedule import Schedule
 from dynmem.training.scoring import score, summarise
 
+OnProgress = Callable[[Progress], None]
+
 _LEAST_INTERVAL, _MOST_INTERVAL = 50, 500  # steps between validations
 _CLOSING_SHARE = 0.05  # of `minutes`, for the last validation and the summary
 
@@ -28,43 +30,40 @@ def train(
     examples: Iterable[Example],
     valid: Iterable[Example] | None,
     config: Config,
-    on_progress: Callable[[Progress], None] | None = None,
+    on_progress: OnProgress | None,
 ) -> tuple[Blueprint, Network, Summary]:
     started, device = time.monotonic(), open_device(config.device)
+    deadline = started + 60 * config.minutes * (1 - _CLOSING_SHARE) if config.minutes else math.inf
     with torch.random.fork_rng([device] if device.type == "cuda" else []), torch.enable_grad():
         torch.manual_seed(config.seed)
         course = Course(examples, valid, config)
         network = course.blueprint.build(course.head_start).to(device).train()
-        steps = _fit(network, course, device, started, on_progress)
-    return course.blueprint, network.eval(), summarise(network, course, device, steps, started)
+        steps = _fit(network, course, deadline, on_progress)
+    return course.blueprint, network.eval(), summarise(network, course, steps, started)
 
 
-def _fit(
-    network: Network,
-    course: Course,
-    device: torch.device,
-    started: float,
-    on_progress: Callable[[Progress], None] | None,
-) -> int:
+def _fit(network: Network, course: Course, deadline: float, on_progress: OnProgress | None) -> int:
     """Leave the best weights in the network, and return the number of steps."""
     config, first_epoch = course.blueprint.config, course.epoch()
-    seconds = config.minutes and max(
-        1e-3, 60 * config.minutes * (1 - _CLOSING_SHARE) - (time.monotonic() - started)
-    )
-    schedule = Schedule(config.chosen("epochs") * len(first_epoch), config.chosen("patience"), seconds)
+    steps = chain(first_epoch, chain.from_iterable(course.epoch() for _ in count()))
     interval = min(max(len(first_epoch), _LEAST_INTERVAL), _MOST_INTERVAL)
-    optimiser = Optimiser(network, config)
+    optimiser, began = Optimiser(network, config), time.monotonic()
+    seconds = max(1e-3, deadline - began)
+    schedule = Schedule(config.chosen("epochs") * len(first_epoch), config.chosen("patience"), seconds)
 
-    began, losses, valid, best = time.monotonic(), list[Tensor](), None, None
-    later_epochs = (step for _ in repeat(None) for step in course.epoch())
-    for step, (lesson, group) in enumerate(chain(first_epoch, later_epochs), 1):
-        batch = course.training_batch(lesson, group).to(device)
+    losses: list[Tensor] = []
+    accuracy, best = None, None
+    for step, (lesson, group) in enumerate(steps, 1):
+        batch = course.training_batch(lesson, group).to(network.device)
         reading = network(batch)
-        fit = network.answers[lesson](batch, reading)
+        answer_loss, evidence_loss = (
+            network.answers[lesson](batch, reading).loss,
+            reading.memory.evidence_loss,
+        )
         answer_weight, evidence_weight = network.memory.loss_weights(step)
-        loss = answer_weight * fit.loss + evidence_weight * reading.memory.evidence_loss
-        optimiser.step(loss, schedule.rate(step - 1, time.monotonic() - began))
-        losses.append((fit.loss + reading.memory.evidence_loss).detach())
+        rate = schedule.rate(step - 1, time.monotonic() - began)
+        optimiser.step(answer_weight * answer_loss + evidence_weight * evidence_loss, rate)
+        losses.append((answer_loss + evidence_loss).detach())
 
         elapsed = time.monotonic() - began
         done = schedule.done(step, elapsed)
@@ -74,7 +73,8 @@ def _fit(
                 raise DynmemError(
                     f"the loss stopped being a number by step {step}; try a lower learning_rate"
                 )
-            valid = score(network, course, device)
+            valid = score(network, course)
+            accuracy = valid.accuracy
             if os.environ.get("V"):
                 print(
                     step,
@@ -84,10 +84,10 @@ def _fit(
             if answer_weight:
                 schedule.observe(step, valid, train_loss)
             # Later weights have seen more, so earlier ones must win by more than the noise.
-            if valid.accuracy >= schedule.best_accuracy - valid.noise / 2:
+            if accuracy >= schedule.best_accuracy - valid.noise / 2:
                 best = {name: value.clone() for name, value in network.state_dict().items()}
         if on_progress:
-            left, accuracy = elapsed * (1 - done) / done, valid and valid.accuracy
+            left = elapsed * (1 - done) / done
             on_progress(
                 Progress(done=done, seconds=elapsed, seconds_left=left, step=step, valid_accuracy=accuracy)
             )

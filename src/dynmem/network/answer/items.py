@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from dynmem.network.answer.decoder import END
 from dynmem.network.batch import NO_TARGET, Batch
-from dynmem.network.episodic.fast import ROW_WIDTH
+from dynmem.network.episodic.linked_pass import ROW_WIDTH
 from dynmem.network.layers import IMPOSSIBLE, mlp
 from dynmem.network.names import name_spans
 from dynmem.network.outputs import Fit, Reading

@@ -34,14 +34,14 @@ class TagAnswer(nn.Module):
     def predict(self, batch: Batch, reading: Reading) -> tuple[Tensor, Tensor]:
         """The likeliest valid tags and the probability of each, both B T."""
         scores = self._logits(batch, reading).log_softmax(2)
-        tags = self._best_path(scores, batch.is_unit) if self.constrained else scores.argmax(2)
+        tags = self.best_path(scores, batch.is_unit) if self.constrained else scores.argmax(2)
         return tags, scores.gather(2, tags[..., None])[..., 0].exp()
 
     def _logits(self, batch: Batch, reading: Reading) -> Tensor:
         own = [take(reading.facts.words, batch.units)] if self.word_width else []
         return self.tag(torch.cat([reading.memory.units, *own], -1))
 
-    def _best_path(self, scores: Tensor, real: Tensor) -> Tensor:
+    def best_path(self, scores: Tensor, real: Tensor) -> Tensor:
         # Padding scores every tag alike, and a tag may always follow the best one, so it changes nothing.
         first, *rest = (scores * real[..., None]).unbind(1)
         best, came_from = first + self.barred[-1], []

@@ -5,7 +5,6 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dynmem.network.batch import Batch, Sentences
-from dynmem.network.episodic.fast import X
 from dynmem.network.outputs import Facts
 from dynmem.network.ragged import sum_by, take
 
@@ -18,21 +17,20 @@ class FastInput(nn.Module):
         self.encoder = encoder
         self.project, self.norm = nn.Linear(word_width, width), nn.LayerNorm(width)
         self.role = nn.Linear(word_width, roles)
-        slopes = torch.zeros(roles)
-        slopes[:2] = torch.tensor([-X("SL", 8.0), X("SL", 8.0)])
-        self.role_prior = nn.Parameter(
-            torch.stack([torch.full((roles,), -5.0), torch.full((roles,), 5.0), slopes])
-        )
-        self.sharpness = X("SH", 2) * min(1, 64 / word_width)
+        self.role_scale = 2 * min(1, 64 / word_width)
+        # When every word plays every role a little, no link stands out to learn from. So at first only
+        # entities play roles: the first role goes to a sentence's first entity, and the second to its last.
+        prior = torch.tensor([[-5.0], [5.0], [0.0]]).repeat(1, roles)
+        prior[2, :2] = torch.tensor([-8.0, 8.0])
+        self.role_prior = nn.Parameter(prior)
 
     def forward(self, batch: Batch) -> Facts:
         sentences = batch.sentences
         words = self.encoder(sentences)
         projected = self.project(words)
         vectors = self.norm(sum_by(sentences.sentence, projected.tanh(), len(sentences.lengths)))
-        # Roles start sharp: when every word plays every role a little, no link stands out to learn from.
         roles = torch.sigmoid(
-            self.sharpness * self.role(words) + _entity_features(sentences) @ self.role_prior
+            self.role_scale * self.role(words) + _entity_features(sentences) @ self.role_prior
         )
         return Facts(take(projected if batch.reads_words else vectors, batch.units), words, vectors, roles)
 

@@ -41,7 +41,7 @@ class PretrainedWords(nn.Module):
         counts = bags.starts.diff(append=bags.starts.new_tensor([len(bags.features)]))[
             sentences.spelling
         ]  # N
-        word, first_piece = counts.repeat_interleave(), counts.cumsum(0) - counts
+        word, first_piece = torch.repeat_interleave(counts), counts.cumsum(0) - counts
         index = torch.arange(len(word), device=word.device)
         pieces = bags.features[bags.starts[sentences.spelling][word] + index - first_piece[word]]
 

@@ -1,0 +1,116 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from dynmem import Example, Reader
+from dynmem.data.corpus import Corpus
+from dynmem.data.grouping import group_by_length
+from dynmem.data.passage import Passage
+from dynmem.skills.discover import discover_skills
+from dynmem.stories import PEOPLE, PLACES, THINGS, generate_stories
+from dynmem.training.entities import find_entities
+from dynmem.training.schedule import Schedule, Score
+from dynmem.training.soap import Soap
+from dynmem.training.split import hold_out
+
+
+def skill_of(examples):
+    [(skill, passages)] = discover_skills(list(map(Passage, examples)), "fast")
+    return skill, passages
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_story_is_never_split_by_validation(seed):
+    facts = [[f"Story {story}, fact {n}." for n in range(6)] for story in range(40)]
+    growing = [Example(story[:stop], "What?", story[0]) for story in facts for stop in (2, 4, 4, 6)]
+    as_text = [replace(example, context=example.text) for example in growing]
+    grouped = [Example(f"Phrase {n}.", "What?", str(n // 4), group=str(n // 4)) for n in range(160)]
+    for examples in (growing, as_text, grouped):
+        train, valid = hold_out(list(map(Passage, examples)), 0.1, np.random.default_rng(seed))
+        assert (len(train), len(valid)) == (144, 16)
+        assert not {p.example.answer for p in train} & {p.example.answer for p in valid}
+
+
+def test_entities_include_the_names_that_no_question_or_answer_holds():
+    about_things = [example for example in generate_stories(1500) if " the " in example.question]
+    found = find_entities(*skill_of(about_things))
+    assert found >= {word.lower() for word in PEOPLE + PLACES + THINGS}
+    assert found.isdisjoint({"took", "dropped", "went", "the", "to", "where"})
+
+
+@pytest.mark.parametrize(
+    ("answers", "labels", "longest_span", "separator"),
+    [
+        (["yes", "no", "Yes"], ["no", "yes"], 0, None),
+        (["red shed", "lamp", "nowhere"], ["nowhere"], 2, None),
+        (["lamp,key", "key", "key,lamp"], [], 1, ","),
+        (["n; e", "e; n", "n; n"], ["e", "n"], 0, "; "),
+        (["Yes, please", "No, thanks"], ["No, thanks", "Yes, please"], 0, None),
+        (["1,000", "2,000", "1,500"], ["1,000", "1,500", "2,000"], 0, None),
+    ],
+)
+def test_the_kind_of_answer_follows_the_data(answers, labels, longest_span, separator):
+    kind = skill_of(Example("The lamp and the key are in the red shed.", "What?", a) for a in answers)[
+        0
+    ].answer
+    assert (kind.labels, kind.longest_span, kind.separator) == (labels, longest_span, separator)
+
+
+def test_case_21_a_long_story_is_batched_apart():
+    corpus = Corpus()
+    examples = [*generate_stories(100), Example(["Omar went to the loft."] * 3000, "Where is Omar?")]
+    encoded = [corpus.add(Passage(example), example.question, reads_words=False) for example in examples]
+    groups = group_by_length(encoded, 32, np.random.default_rng(0))
+    assert sorted(index for group in groups for index in group) == list(range(101))
+    assert [100] in groups
+
+
+def last_step(scores, train_loss):
+    schedule = Schedule(most_steps=10_000, patience=3, seconds=np.inf)
+    for step in range(1, 10_001):
+        if step % 100 == 0:
+            schedule.observe(step, scores(step), train_loss)
+        if schedule.done(step, 0) == 1:
+            assert schedule.rate(step, 0) == 0
+            return step
+
+
+def test_training_stops_when_solved_or_stalled_and_waits_longer_on_a_plateau():
+    solved = last_step(lambda step: Score(1.0, 0.0), 0.0)
+    overfitting = last_step(lambda step: Score(0.5, 1.0), 0.1)
+    plateau = last_step(lambda step: Score(0.5, 1.0), 1.0)
+    improving = last_step(lambda step: Score(step / 20_000, 1.0), 0.1)
+    assert solved < overfitting < plateau < improving == 10_000
+
+
+def test_minutes_fit_the_schedule_into_the_time():
+    schedule = Schedule(most_steps=10**9, patience=3, seconds=60)
+    assert [round(schedule.rate(20, seconds), 2) for seconds in (30, 51, 60)] == [1, 0.5, 0]
+    assert Reader.train(generate_stories(50), minutes=1e-6).summary.steps <= 2
+
+
+def test_progress_runs_to_the_end():
+    reports = []
+    summary = Reader.train(generate_stories(100), epochs=3, on_progress=reports.append).summary
+    assert [report.step for report in reports] == list(range(1, summary.steps + 1))
+    assert (reports[-1].done, reports[-1].seconds_left) == (1, 0)
+
+
+def test_soap_finds_a_small_signal_beside_a_large_shared_one():
+    def final_loss(make):
+        torch.manual_seed(0)
+        inputs, layer = 0.1 * torch.randn(256, 16) + 3 * torch.randn(16), torch.nn.Linear(16, 8, bias=False)
+        targets, optimiser = (
+            inputs @ torch.randn(16, 8) / 4,
+            make(layer.parameters(), lr=0.01, weight_decay=0),
+        )
+        for step in range(300):
+            optimiser.param_groups[0]["lr"] = 0.01 * (1 - step / 300)
+            optimiser.zero_grad()
+            (loss := (layer(inputs) - targets).square().mean()).backward()
+            optimiser.step()
+        return loss.item()
+
+    assert final_loss(Soap) < final_loss(torch.optim.AdamW) / 10
