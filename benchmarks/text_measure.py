@@ -1,0 +1,86 @@
+"""Training and measuring one cell. This runs in a fresh process, whose peak memory is the cell's."""
+
+import importlib
+import resource
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from babi import _percent
+from text_data import TASKS, Predict, Split, read_split, score, unlabelled
+from text_systems import Cell
+
+import dynmem
+
+_WARM_UP_EXAMPLES, _LEAST_TIMED_SECONDS = 128, 1.0
+
+
+@dataclass(frozen=True)
+class Row:
+    task: str
+    part: str
+    score: float | None  # out of 100
+    training_seconds: float
+    sentences_a_second: float
+    peak_megabytes: float
+
+
+def measure(cell: Cell, folder: Path) -> list[Row]:
+    read = partial(read_split, phrases=cell.phrases, validation=cell.validation, limit=cell.limit)
+    splits = {task: read(TASKS[task], folder) for task in cell.tasks}
+    train = _prepare(cell, list(splits.values()))
+    start = time.perf_counter()
+    predict = train(**cell.options)
+    seconds = time.perf_counter() - start
+
+    rows = []
+    for task, split in splits.items():
+        predict(unlabelled(split.train[:_WARM_UP_EXAMPLES], keep_tokens=False))
+        for part, examples in split.scored.items():
+            speed = _speed(predict, examples)
+            value = score(predict, examples, split.metric)
+            if value is not None and split.metric != "bleu":
+                value = _percent(value)
+            rows.append(Row(task, part, value, seconds, speed, _peak_megabytes()))
+    return rows
+
+
+def _prepare(cell: Cell, splits: Sequence[Split]) -> Callable[..., Predict]:
+    """Import the libraries and download the encoder, which are no part of the training time."""
+    if encoder := cell.options.get("encoder"):
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        transformers.AutoTokenizer.from_pretrained(encoder, trust_remote_code=False)
+        transformers.AutoModel.from_pretrained(encoder, use_safetensors=True, trust_remote_code=False)
+    if cell.peer:
+        return partial(importlib.import_module(f"peers.{cell.peer}").train, splits[0].with_validation())
+
+    if len(splits) > 1:  # given some validation data, a reader holds out no more
+        splits = [split.with_validation() for split in splits]
+    examples = [example for split in splits for example in split.train]
+    valid = [example for split in splits for example in split.valid]
+    train_reader = dynmem.Reader.train
+
+    def train(**options: Any) -> Predict:
+        return train_reader(examples, valid=valid or None, **options).predict
+
+    return train
+
+
+def _speed(predict: Predict, examples: Sequence[dynmem.Example]) -> float:
+    """Examples a second from raw text, so a tagger splits the words itself."""
+    raw, done, start = unlabelled(examples, keep_tokens=False), 0, time.perf_counter()
+    while (seconds := time.perf_counter() - start) < _LEAST_TIMED_SECONDS:
+        done += len(predict(raw))
+    return done / seconds
+
+
+def _peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
