@@ -9,9 +9,10 @@ from torch.testing import assert_close
 
 from dynmem import Example, Reader
 from dynmem.config import Config
-from dynmem.data.collate import Collator, Speller
+from dynmem.data.collate import Collator
 from dynmem.data.corpus import Corpus
 from dynmem.data.passage import Passage
+from dynmem.data.spelling import Speller
 from dynmem.data.vocabulary import Vocabulary
 from dynmem.network.answer.decoder import END
 from dynmem.network.answer.gru import GruDecoder
@@ -47,7 +48,7 @@ class Bench:
             corpus.add(Passage(e), e.question, reads_words=reads_words, target=target, evidence=supervised)
             for e, target in zip(EXAMPLES, TARGETS, strict=True)
         ]
-        self.vocabulary = Vocabulary.learn(corpus.count_spellings(self.encoded), subwords=False)
+        self.vocabulary = Vocabulary.learn(corpus.count_spellings(self.encoded), set(), subwords=False)
         self.collate = Collator(corpus, Speller(self.vocabulary))
         self.collate.feature_weights = self.collate.feature_weights.astype(float)
         torch.manual_seed(0)
