@@ -4,7 +4,6 @@ The Markdown table goes to standard output, and a line for each finished task to
 """
 
 import argparse
-import json
 import multiprocessing
 import os
 import re
@@ -16,6 +15,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from common import count_cores, format_cell, parse_setting, percent
 from unseen_words import find_nouns, rename
 
 import dynmem
@@ -78,15 +78,15 @@ def run_task(task: Task, *, options: dict[str, Any], validation: bool, nouns: se
     reader = train_reader(train, **options)
     seconds = time.perf_counter() - start
     scores = reader.evaluate(scored)
-    unseen = None if nouns is None else _percent(reader.evaluate(rename(scored, nouns))["accuracy"])
-    return Result(task, _percent(scores["accuracy"]), unseen, scores.get("evidence_f1"), len(train), seconds)
+    unseen = None if nouns is None else percent(reader.evaluate(rename(scored, nouns))["accuracy"])
+    return Result(task, percent(scores["accuracy"]), unseen, scores.get("evidence_f1"), len(train), seconds)
 
 
 def describe(result: Result) -> str:
     unseen = "" if result.unseen_accuracy is None else f", unseen words {result.unseen_accuracy:.1f}"
     return (
         f"task {result.task.number}: accuracy {result.accuracy:.1f}{unseen}, "
-        f"evidence F1 {_cell(result.evidence_f1, '.3f')}, "
+        f"evidence F1 {format_cell(result.evidence_f1, '.3f')}, "
         f"{result.questions:,} questions, {result.seconds:.0f} s"
     )
 
@@ -98,7 +98,7 @@ def markdown_table(results: list[Result]) -> str:
     def add(header: str, values: list[Any], spec: str, *, is_accuracy: bool = False) -> None:
         if known := [value for value in values if value is not None]:
             passed = sum(value > PASS_MARK for value in known) if is_accuracy else ""
-            columns[header] = [*(_cell(value, spec) for value in (*values, mean(known))), str(passed)]
+            columns[header] = [*(format_cell(value, spec) for value in (*values, mean(known))), str(passed)]
 
     add("Accuracy", [r.accuracy for r in results], ".1f", is_accuracy=True)
     add("Unseen words", [r.unseen_accuracy for r in results], ".1f", is_accuracy=True)
@@ -110,28 +110,6 @@ def markdown_table(results: list[Result]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _percent(share: float) -> float:
-    return round(100 * share, 6)  # so that 950 of 1,000 is never a hair above the pass mark
-
-
-def _cell(value: float | None, spec: str) -> str:
-    return "-" if value is None else format(value, spec)
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, got {text!r}")
-    try:
-        return name.replace("-", "_"), json.loads(value)
-    except json.JSONDecodeError:
-        return name.replace("-", "_"), value
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -140,10 +118,17 @@ def parse_arguments() -> argparse.Namespace:
     add("--model", help="the network to train")
     add("--no-evidence", dest="evidence", action="store_false", default=None, help="ignore evidence labels")
     add("--seed", type=int, help="the seed of every task")
-    add("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="any other option")
+    add(
+        "--set",
+        type=parse_setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="any other option",
+    )
     add("--unseen", action="store_true", help="also score with made-up names, places and objects")
     add("--validation", action="store_true", help="hold out and score the last 10%% of each train file")
-    add("--jobs", type=int, default=_cores(), help="tasks to run at once (default: one for each core)")
+    add("--jobs", type=int, default=count_cores(), help="tasks to run at once (default: one for each core)")
     arguments = parser.parse_args()
     if arguments.jobs < 1:
         parser.error("--jobs must be at least 1")

@@ -14,7 +14,7 @@ import traceback
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from babi import _cores, _setting
+from common import count_cores, parse_setting
 from text_data import TASKS, TEXT_TASKS
 from text_measure import measure
 from text_results import Result, append_result, markdown_row, markdown_table, read_results
@@ -34,8 +34,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--systems", nargs="+", choices=SYSTEMS, help="default: all; joint always takes all of its own tasks")
     add("--encoder", default=ENCODER, metavar="NAME", help="for encoder and plain-head (%(default)s)")
     add("--minutes", type=float, default=40.0, help="the cap on each training run (%(default)s)")
-    add("--threads", type=int, default=_cores(), help="default: one for each core")
-    add("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="a dynmem option")
+    add("--threads", type=int, default=count_cores(), help="default: one for each core")
+    add(
+        "--set", type=parse_setting, action="append", default=[], metavar="NAME=VALUE", help="a dynmem option"
+    )
     add("--validation", action="store_true", help="score on validation data, for tuning")
     add("--limit", type=int, metavar="N", help="read only the first N examples of each file")
     add("--results", type=Path, metavar="FILE", help="append cells here, skip those present, and show all")

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from babi import _percent
+from common import percent
 from text_data import TASKS, Predict, Split, read_split, score, unlabelled
 from text_systems import Cell
 
@@ -44,7 +44,7 @@ def measure(cell: Cell, folder: Path) -> list[Row]:
             speed = _speed(predict, examples)
             value = score(predict, examples, split.metric)
             if value is not None and split.metric != "bleu":
-                value = _percent(value)
+                value = percent(value)
             rows.append(Row(task, part, value, seconds, speed, _peak_megabytes()))
     return rows
 
@@ -61,7 +61,7 @@ def _prepare(cell: Cell, splits: Sequence[Split]) -> Callable[..., Predict]:
     if cell.peer:
         return partial(importlib.import_module(f"peers.{cell.peer}").train, splits[0].with_validation())
 
-    if len(splits) > 1:  # given some validation data, a reader holds out no more
+    if len(splits) > 1:  # the stories share a skill, and each file needs its part of the validation
         splits = [split.with_validation() for split in splits]
     examples = [example for split in splits for example in split.train]
     valid = [example for split in splits for example in split.valid]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from babi import _cell
+from common import format_cell
 from text_data import TASKS
 from text_measure import Row
 from text_systems import Cell
@@ -46,7 +46,7 @@ def markdown_row(cell: Cell, row: Row) -> str:
         f"{row.task} {row.part}".strip(),
         cell.system,
         _METRICS[TASKS[row.task].metric] + (" (validation)" if cell.validation else ""),
-        _cell(row.score, ".1f"),
+        format_cell(row.score, ".1f"),
         *(f"{value:,.0f}" for value in (row.training_seconds, row.sentences_a_second, row.peak_megabytes)),
         " ".join(f"{name}={value}" for name, value in settings.items() if value is not None),
     )
