@@ -125,6 +125,11 @@ def test_an_empty_context_is_declined(reader, context):
     assert "empty" in answer.reason
 
 
+def test_no_answer_is_copied_from_a_fact_that_no_pass_read(reader):
+    answer = reader.ask("Ines went to the attic.", "Where is Omar?")
+    assert (answer.text, answer.evidence, answer.reason) == (None, [], "The context does not say.")
+
+
 def test_a_strange_question_is_told_what_the_model_answers(reader):
     answer = reader.ask(LAMP, "qq zz")
     assert answer.text is None

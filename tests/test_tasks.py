@@ -109,13 +109,19 @@ def test_focus_tells_two_equal_words_apart():
 
 
 @pytest.mark.parametrize("model", ["dmn", "dmn+"])
-@pytest.mark.parametrize("task", ["sentiment", "entities", "translation", "pronouns"])
+@pytest.mark.parametrize("task", ["sentiment", "entities", "pronouns"])
 def test_the_classic_models_learn_them_too(model, task):
     train, test = TASKS[task]
     options = {"passes": 1, "batch_size": 16, "learning_rate": 1e-2, "weight_decay": 0, "dropout": 0}
-    classic = Reader.train(train, model=model, **options, epochs=80 if task == "translation" else 15)
-    scores = classic.evaluate(test)
-    assert scores.get("answer_f1", scores["accuracy"]) >= 0.75
+    classic = Reader.train(train, model=model, **options, epochs=15)
+    assert classic.evaluate(test)["accuracy"] >= 0.75
+
+
+@pytest.mark.parametrize("model", ["dmn", "dmn+"])
+def test_the_classic_models_write_answers_of_several_words(model):
+    examples = [Example(f"It was {spot}.", toy.FRENCH, f"C'était {toy.SPOTS[spot]}.") for spot in toy.SPOTS]
+    classic = Reader.train(examples * 10, valid=examples, model=model, batch_size=10, learning_rate=1e-2)
+    assert [answer.text for answer in classic.predict(examples)] == [example.answer for example in examples]
 
 
 @pytest.mark.parametrize("model", ["fast", "dmn"])

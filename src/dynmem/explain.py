@@ -1,7 +1,8 @@
 """Putting an answer together with its evidence, in terms of the user's own text."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -18,35 +19,44 @@ _DIGITS = 4
 
 def explain(
     skill: Skill, passages: Sequence[Passage], decoded: Sequence[Decoded], memory: Memory
-) -> Iterator[Answer]:
-    all_weights = memory.weights.cpu().numpy().astype(float).round(_DIGITS)
-    rows = zip(passages, decoded, all_weights, memory.is_evidence.cpu().numpy(), strict=True)
-    for passage, answer, weights, marked in rows:
-        words = None
-        if skill.reads_words:
-            weights = weights[:, : len(passage.words)]
-            words = list(map(Word, passage.words, passage.word_spans, weights.T.tolist()))
-            weights, marked = _by_fact(passage, weights, marked)
-        weights = weights[:, : len(passage.facts)]
-        span = passage.locate(answer.words) if answer.words else None
-        facts = set(np.flatnonzero(marked).tolist())
-        if span:
-            facts.add(bisect_right(passage.fact_spans, span[0], key=lambda fact: fact[0]) - 1)
-        entities = isinstance(skill.answer, Tags) and skill.answer.marks_entities
-        yield Answer(
-            text=answer.text,
-            confidence=min(1.0, answer.confidence),
-            span=span,
-            evidence=_evidence(passage, weights, facts, needed=answer.text is not None),
-            reason="The context does not say." if answer.text is None else None,
-            generated=answer.generated,
-            words=words,
-            tokens=passage.words if answer.tags is not None else None,
-            tags=answer.tags,
-            entities=_entities(passage, answer.tags or []) if entities else None,
-            facts=passage.facts,
-            weights=weights.tolist(),
-        )
+) -> list[Answer]:
+    weights = memory.weights.cpu().numpy().astype(float).round(_DIGITS)
+    return list(map(partial(_explain, skill), passages, decoded, weights, memory.is_evidence.cpu().numpy()))
+
+
+def _explain(
+    skill: Skill, passage: Passage, answer: Decoded, weights: np.ndarray, marked: np.ndarray
+) -> Answer:
+    words = None
+    if skill.reads_words:
+        weights = weights[:, : len(passage.words)]
+        words = list(map(Word, passage.words, passage.word_spans, weights.T.tolist()))
+        weights, marked = _by_fact(passage, weights, marked)
+    weights, facts = weights[:, : len(passage.facts)], set(marked.nonzero()[0].tolist())
+
+    span = passage.locate(answer.words) if answer.words else None
+    if span:
+        source = bisect_right(passage.fact_spans, span[0], key=lambda fact: fact[0]) - 1
+        if words or passage.example.choices or not len(weights) or weights[:, source].any():
+            facts.add(source)
+        else:  # copied from a fact that every pass passed over, for want of a better one
+            answer, span = Decoded(None, 0.0), None
+
+    has_entities = isinstance(skill.answer, Tags) and skill.answer.marks_entities
+    return Answer(
+        text=answer.text,
+        confidence=min(1.0, answer.confidence),
+        span=span,
+        evidence=_evidence(passage, weights, facts, needed=answer.text is not None),
+        reason="The context does not say." if answer.text is None else None,
+        generated=skill.answer.generated,
+        words=words,
+        tokens=None if answer.tags is None else passage.words,
+        tags=answer.tags,
+        entities=_entities(passage, answer.tags or []) if has_entities else None,
+        facts=passage.facts,
+        weights=weights.tolist(),
+    )
 
 
 def _by_fact(passage: Passage, weights: np.ndarray, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

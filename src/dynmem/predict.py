@@ -55,7 +55,9 @@ class Predictor:
         skill, corpus = self.blueprint.skills[number], Corpus()
         encoded = [skill.encode(corpus, passage, labels=False) for passage in passages]
         collate, device = Collator(corpus, self.speller), self.network.device
-        answers = [Answer(None, 0.0, reason="The context is empty.")] * len(passages)
+        answers = [Answer(None, 0.0, reason="The context is empty.", generated=skill.answer.generated)] * len(
+            passages
+        )
         readable = [index for index, example in enumerate(encoded) if example.words]
         for group in group_by_length([encoded[index] for index in readable], batch_size):
             indices = [readable[place] for place in group]

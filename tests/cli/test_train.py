@@ -29,6 +29,7 @@ NON_DEFAULTS = {
     "weight_decay": 0.03,
     "dropout": 0.15,
     "hide": 0.35,
+    "optimiser": "soap",
     "valid_share": 0.25,
 }
 

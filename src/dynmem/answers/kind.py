@@ -19,14 +19,18 @@ class Decoded:
     confidence: float
     words: range | None = None  # of the context, when the answer was copied from one place
     tags: list[str] | None = None
-    generated: bool = False
 
 
 class AnswerKind(Record):
     @property
+    def generated(self) -> bool:
+        """Whether answers are free text."""
+        return False
+
+    @property
     def scored_by_symbol(self) -> bool:
         """Whether training counts accuracy for each symbol, as whole answers are seldom all right."""
-        return False
+        return self.generated
 
     def encode(self, example: Example) -> Sequence[int]:
         raise NotImplementedError

@@ -58,7 +58,7 @@ class Text(AnswerKind):
         return cls(pieces=b64encode(model.getvalue()).decode(), longest=longest, free=free)
 
     @property
-    def scored_by_symbol(self) -> bool:
+    def generated(self) -> bool:
         return self.free
 
     @cached_property
@@ -97,4 +97,4 @@ class Text(AnswerKind):
         pieces = list(takewhile(lambda symbol: symbol > SILENT, symbols))
         # The chance of a whole free sentence says little, so it is given for a typical piece.
         confidence = math.exp(mean_score * (1 if self.free else len(pieces) + 1))
-        return Decoded(self._splitter.decode(pieces).strip() or None, confidence, generated=self.free)
+        return Decoded(self._splitter.decode(pieces).strip() or None, confidence)

@@ -30,7 +30,7 @@ class Router:
 
     def route(self, example: Example) -> int | None:
         """The number of the skill, or None if the question is unlike any in training."""
-        ranked = self._ranked(example.question, example.focus is not None, example.tags is not None)
+        ranked = self._ranked(example.question, example.focus is not None, example.tokens is not None)
         for number, strange in ranked:
             if not strange or self._names_things_in(example, strange):
                 return number
@@ -42,19 +42,19 @@ class Router:
         shown = " | ".join(question for skill in self.skills for question in skill.questions[:each])
         return f"This model was not trained on such a question. It answers questions like: {shown}"
 
-    def _rank(self, question: str, has_focus: bool, has_tags: bool) -> list[tuple[int, list[str]]]:
+    def _rank(self, question: str, has_focus: bool, has_tokens: bool) -> list[tuple[int, list[str]]]:
         """The skills that may fit, best first, each with the stems that would be strange in its questions."""
         words = word_keys(question)
         stems, ranked = _stems(words), []
         for number, (skill, cues) in enumerate(zip(self.skills, self.cues, strict=True)):
             shared, known = sorted(cues.keys() & stems), words in self.known[number]
             if known or (shared and (not skill.standing or self._rewords(stems, shared, skill))):
-                suits = (has_focus and skill.has_focus) or (has_tags and skill.answer.kind == "tags")
+                suits = (has_focus and skill.has_focus) or (has_tokens and skill.answer.kind == "tags")
                 score = sum(
                     self._weight(stem) * cues[stem] ** 0.25 / self.users[stem] ** 2 for stem in shared
                 )
                 strange = [] if skill.standing or skill.open_wording else [s for s in stems if s not in cues]
-                ranked.append((suits, known, score, number, strange))
+                ranked.append((known, suits, score, number, strange))
         return [(number, strange) for *_, number, strange in sorted(ranked, reverse=True)]
 
     def _names_things_in(self, example: Example, strange: Sequence[str]) -> bool:

@@ -45,11 +45,11 @@ class Course:
         pretrained, encoder = Pretrained.fetch(config.encoder) if config.encoder else (None, None)
         found = discover_skills(_labelled(examples, "training"), config.model)
         skills = [skill for skill, _ in found]
-        if valid is None:
-            parts = [hold_out(passages, config.valid_share, self.random) for _, passages in found]
-        else:
-            given = _by_skill(_labelled(valid, "validation"), skills)
-            parts = [(passages, held) for (_, passages), held in zip(found, given, strict=True)]
+        given = _by_skill([] if valid is None else _labelled(valid, "validation"), skills)
+        parts = [
+            (passages, held) if held else hold_out(passages, config.valid_share, self.random)
+            for (_, passages), held in zip(found, given, strict=True)
+        ]
 
         corpus = Corpus()
 
