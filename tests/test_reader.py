@@ -190,6 +190,14 @@ def test_lists_are_generated_and_null_is_learned():
 
 
 @pytest.mark.parametrize("model", ["fast", "dmn", "dmn+"])
+def test_questions_that_never_had_a_context_are_answered_without_one(model):
+    pairs = {"When do you open?": "at nine", "Do you deliver?": "yes", "Where is the shop?": "by the mill"}
+    examples = [Example("", question, answer) for question, answer in pairs.items()]
+    faq = Reader.train(examples * 5, valid=examples, model=model, epochs=150)
+    assert {question: faq.ask("", question).text for question in pairs} == pairs
+
+
+@pytest.mark.parametrize("model", ["fast", "dmn", "dmn+"])
 def test_a_single_example_trains(model):
     lone = Reader.train([Example(LAMP, "Where is the lamp?", "loft")], model=model, epochs=60)
     assert lone.ask(LAMP, "Where is the lamp?").text == "loft"

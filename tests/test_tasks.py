@@ -97,6 +97,21 @@ def test_case_15_entities_slice_the_original(joint):
     assert [(entity.text, entity.type) for entity in found] == [("Lena  Park", "PER"), ("New Delhi", "LOC")]
 
 
+def test_a_pronoun_needs_neither_focus_nor_choices(joint):
+    for pronoun, person in (("her", "Mei Lin"), ("his", "Omar")):
+        story = f"Omar rang Mei Lin because {pronoun} song was late."
+        assert joint.ask(story, f'Who does "{pronoun}" refer to?').text == person
+
+
+def test_a_text_is_translated_sentence_by_sentence(joint):
+    first, second = TASKS["translation"][0][:2]
+    text = f"{first.context}\n\n{second.context} " * 20
+    answer = joint.ask(text, toy.FRENCH)
+    assert answer.text == " ".join([first.answer, second.answer] * 20)
+    assert all(text[slice(*part.span)] == part.text for part in (*answer.words, *answer.evidence))
+    assert [fact.index for fact in answer.evidence] == list(range(40))
+
+
 def test_focus_tells_two_equal_words_apart():
     examples = []
     for example in toy.pronouns(300):

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
+from dynmem.answering.predictor import Predictor
 from dynmem.blueprint import Blueprint, open_device
 from dynmem.config import Config
 from dynmem.example import Example, as_examples
 from dynmem.folder import PathLike
 from dynmem.metrics import Scores
 from dynmem.network.network import Network
-from dynmem.predict import Predictor
 from dynmem.result import Answer
 from dynmem.storage import load_model, save_model
 from dynmem.training.report import Summary

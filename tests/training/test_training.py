@@ -58,6 +58,16 @@ def test_the_kind_of_answer_follows_the_data(answers, labels, longest_span, sepa
     assert (kind.labels, kind.longest_span, kind.separator) == (labels, longest_span, separator)
 
 
+def test_questions_about_people_who_are_often_absent_are_one_skill():
+    examples = [
+        Example(f"{told} went to the loft.", f"Where is {asked}?", "loft" if told == asked else None)
+        for told in PEOPLE[:2] * 20
+        for asked in PEOPLE[:2]
+    ]
+    skill, _ = skill_of(examples)
+    assert (skill.standing, skill.reads_words) == (False, False)
+
+
 def test_case_21_a_long_story_is_batched_apart():
     corpus = Corpus()
     examples = [*generate_stories(100), Example(["Omar went to the loft."] * 3000, "Where is Omar?")]

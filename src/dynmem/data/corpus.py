@@ -1,7 +1,6 @@
 """Examples as numbers. Each distinct spelling and sentence is stored once."""
 
 from array import array
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -39,6 +38,7 @@ class Corpus:
         question: str,
         *,
         reads_words: bool,
+        focus: range = range(0),
         target: Sequence[int] = (),
         encode_choice: Callable[[str], Sequence[int]] = lambda _: (),
         evidence: bool = False,
@@ -53,7 +53,7 @@ class Corpus:
             units=words if reads_words else len(sentences),
             words=words,
             evidence=example.evidence if evidence and not reads_words else None,
-            focus=_focus_words(passage, words) if example.focus else range(0),
+            focus=focus,
             target=target,
             choices=[(self._sentence(choice), encode_choice(choice)) for choice in example.choices or ()],
         )
@@ -73,10 +73,3 @@ class Corpus:
             self.lengths.append(len(words))
             number = self._sentences[text] = len(self.lengths) - 1
         return number
-
-
-def _focus_words(passage: Passage, words: int) -> range:
-    start, end = passage.example.focus or (0, 0)
-    first = bisect_right(passage.word_spans, start, key=lambda span: span[1])
-    stop = bisect_right(passage.word_spans, end - 1, key=lambda span: span[0])
-    return range(first, min(stop, words))

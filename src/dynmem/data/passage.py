@@ -1,5 +1,6 @@
 """An example with its context split into facts."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -51,6 +52,11 @@ class Passage:
 
     def locate(self, words: range) -> Span:
         return self.word_spans[words[0]][0], self.word_spans[words[-1]][1]
+
+    def words_in(self, span: Span) -> range:
+        """The words that overlap a span."""
+        first = bisect_right(self.word_spans, span[0], key=lambda word: word[1])
+        return range(first, bisect_left(self.word_spans, span[1], key=lambda word: word[0]))
 
     def holds(self, phrase: str) -> bool:
         """Whether some fact has the words of the phrase, one after another."""

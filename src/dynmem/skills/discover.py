@@ -2,66 +2,71 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from statistics import mean, median
+from statistics import median
 
-from dynmem.answers.items import Items, split_list
-from dynmem.answers.tags import Tags
-from dynmem.answers.text import Text
 from dynmem.config import Model
 from dynmem.data.passage import Passage, word_keys
+from dynmem.kinds.items import Items, split_list
+from dynmem.kinds.tags import Tags
+from dynmem.kinds.text import Text
+from dynmem.skills.frames import taking_turns
 from dynmem.skills.skill import Skill
 
 _SAMPLE = 1000
-_STANDING_EXAMPLES = 20
-_SHORT_FACTS = 3
-_FREE_ANSWERS = 100
+_STANDING_EXAMPLES, _SHORT_FACTS = 20, 3
+# Writing needs this many distinct answers. With fewer, picking a known answer serves better.
+_FREE_ANSWERS, _FREE_ANSWERS_TO_VARIED_QUESTIONS = 100, 1000
 _NEW_WORDS = 0.05  # for each question
 _KEPT_QUESTIONS, _KEPT_WORDS = 8, 2000
 
 
 def discover_skills(passages: Sequence[Passage], model: Model) -> list[tuple[Skill, list[Passage]]]:
+    """A skill for each standing question, and one each for all other tags, pointed questions and the rest."""
     by_question: dict[tuple[tuple[str, ...], bool], list[Passage]] = defaultdict(list)
-    pointing, open_ended = [], []
+    pointed, tagged, rest = list[Passage](), list[Passage](), list[Passage]()
     for passage in passages:
         example = passage.example
         if example.focus and example.tags is None:
-            pointing.append(passage)
+            pointed.append(passage)
         else:
             by_question[word_keys(example.question), example.tags is not None].append(passage)
 
-    standing: list[list[Passage]] = []
-    for (question, tagged), group in by_question.items():
-        if tagged or _is_standing(question, group, len(passages)):
+    standing, varying = [], taking_turns((question for question, _ in by_question), 2)
+    for (question, has_tags), group in by_question.items():
+        alone = len(group) == len(passages)
+        if (alone or len(group) >= _STANDING_EXAMPLES) and (
+            has_tags or _is_general(question, group, varying, alone)
+        ):
             standing.append(group)
         else:
-            open_ended += group
+            (tagged if has_tags else rest).extend(group)
 
-    groups = [
-        (open_ended, False, False),
-        (pointing, False, True),
-        *((group, True, True) for group in standing),
+    return [
+        (_skill(group, model, standing=is_standing, reads_words=group is not rest), group)
+        for groups, is_standing in (([rest, pointed, tagged], False), (standing, True))
+        for group in groups
+        if group
     ]
-    return [(_skill(group, model, *manner), group) for group, *manner in groups if group]
 
 
-def _is_standing(question: Sequence[str], group: Sequence[Passage], total: int) -> bool:
-    """Whether a question is asked of many short texts as a whole, and names nothing in them."""
+def _is_general(question: Sequence[str], group: Sequence[Passage], varying: set[str], alone: bool) -> bool:
+    """Whether a question is asked of short texts as a whole, and names nothing in them."""
     sample = _sample(group)
-    if len(group) < min(total, _STANDING_EXAMPLES) or any(passage.example.evidence for passage in sample):
-        return False
-    if median(len(passage.facts) for passage in sample) > _SHORT_FACTS:
+    facts = median(len(passage.facts) for passage in sample)
+    if facts > _SHORT_FACTS or any(passage.example.evidence for passage in sample):
         return False
     held = Counter(word for passage in sample for word in passage.vocabulary().intersection(question))
-    # Where a question is all that is asked, a word that every context shares with it singles out nothing.
-    alone = len(group) == total and median(len(passage.facts) for passage in sample) <= 1
-    return alone or max(held.values(), default=0) < 0.9 * len(sample)
+    # A word such as "the" is in many contexts by chance; one that varies among questions is not.
+    names = any(count >= (0.25 if word in varying else 0.9) * len(sample) for word, count in held.items())
+    return not names or (alone and facts <= 1)
 
 
-def _skill(group: Sequence[Passage], model: Model, standing: bool, reads_words: bool) -> Skill:
+def _skill(group: Sequence[Passage], model: Model, *, standing: bool, reads_words: bool) -> Skill:
     questions = Counter(passage.example.question for passage in group)
     words: Counter[str] = Counter()
     for question, count in questions.items():
         words.update(dict.fromkeys(word_keys(question), count))
+    kind = _kind(group, model, _FREE_ANSWERS if standing else _FREE_ANSWERS_TO_VARIED_QUESTIONS)
     return Skill(
         questions=[question for question, _ in questions.most_common(_KEPT_QUESTIONS)],
         question_words={word: count / len(group) for word, count in words.most_common(_KEPT_WORDS)},
@@ -69,14 +74,16 @@ def _skill(group: Sequence[Passage], model: Model, standing: bool, reads_words: 
         standing=standing,
         reads_words=reads_words,
         has_focus=group[0].example.focus is not None,
-        answer=_kind(group, model),
+        needs_context=not any(p.example.answer and not any(map(str.strip, p.facts)) for p in group),
+        by_sentence=standing and kind.generated and median(len(p.facts) for p in _sample(group)) == 1,
+        answer=kind,
     )
 
 
-def _kind(group: Sequence[Passage], model: Model) -> Items | Tags | Text:
+def _kind(group: Sequence[Passage], model: Model, least_free_answers: int) -> Items | Tags | Text:
     if group[0].example.tags is not None:
         return Tags.learn(group)
-    if _is_free_text(group):
+    if _is_free_text(group, least_free_answers):
         return Text.learn(group, free=True)
     if model == "fast":
         return Items.learn(group, copy=True)
@@ -85,20 +92,14 @@ def _kind(group: Sequence[Passage], model: Model) -> Items | Tags | Text:
     return Text.learn(group, free=False)
 
 
-def _is_free_text(group: Sequence[Passage]) -> bool:
-    """Whether most answers are phrases that occur once, and that neither the context nor a choice gives."""
-    counts = Counter(passage.example.answer for passage in group)
-    sample = _sample(group)
-    novel = [
-        answer
-        for passage in sample
-        if (answer := passage.example.answer)
-        and counts[answer] <= 2
-        and not (passage.example.choices or all(map(passage.holds, split_list(answer))))
-    ]
-    if len(counts) < _FREE_ANSWERS or 2 * len(novel) <= len(sample):
+def _is_free_text(group: Sequence[Passage], least_answers: int) -> bool:
+    """Whether most answers hardly recur, and neither the context nor a choice gives them."""
+    counts, sample = Counter(passage.example.answer for passage in group), _sample(group)
+    if len(counts) < least_answers:
         return False
-    return mean(len(word_keys(answer)) for answer in novel) > 2
+    rare = [(p, answer) for p in sample if (answer := p.example.answer) and counts[answer] <= 2]
+    novel = sum(not (p.example.choices or all(map(p.holds, split_list(answer)))) for p, answer in rare)
+    return 2 * novel > len(sample)
 
 
 def _sample(group: Sequence[Passage]) -> Sequence[Passage]:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from dynmem.answers.text import Text
 from dynmem.data.passage import word_keys
 from dynmem.example import Example
+from dynmem.kinds.text import Text
 from dynmem.skills.skill import Skill
 from dynmem.text import word_key
 

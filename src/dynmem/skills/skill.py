@@ -1,16 +1,16 @@
 """A skill is one thing that a model can answer: some questions, what the passes read, and a kind of answer."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
-from dynmem.answers.items import Items
-from dynmem.answers.tags import Tags
-from dynmem.answers.text import Text
 from dynmem.config import Record
 from dynmem.data.corpus import Corpus, Encoded
-from dynmem.data.passage import Passage
+from dynmem.data.passage import Passage, word_keys
+from dynmem.kinds.items import Items
+from dynmem.kinds.tags import Tags
+from dynmem.kinds.text import Text
+from dynmem.text import word_key
 
 
 class Skill(Record):
@@ -20,16 +20,30 @@ class Skill(Record):
     standing: bool  # an instruction such as "What is the sentiment?", the same for every context
     reads_words: bool
     has_focus: bool
+    needs_context: bool
+    by_sentence: bool  # it learned to write from single sentences, so it takes a text one sentence at a time
     answer: Annotated[Items | Tags | Text, Field(discriminator="kind")]
 
     def encode(self, corpus: Corpus, passage: Passage, *, labels: bool, evidence: bool = False) -> Encoded:
         example = passage.example
-        target: Sequence[int] = self.answer.encode(example) if labels else ()
         return corpus.add(
             passage,
             self.questions[0] if self.standing else example.question,
             reads_words=self.reads_words,
-            target=target,
+            focus=self._focus(passage) if self.has_focus else range(0),
+            target=self.answer.encode(example) if labels else (),
             encode_choice=self.answer.encode_choice,
             evidence=evidence,
         )
+
+    def _focus(self, passage: Passage) -> range:
+        """The words in focus. If none is given, the first use of the question's least routine word."""
+        if passage.example.focus:
+            return passage.words_in(passage.example.focus)
+        keys = list(map(word_key, passage.words))
+        named = [word for word in word_keys(passage.example.question) if word.isalnum() and word in keys]
+        if not named:
+            return range(0)
+        # A word that training questions held now and then is what they asked about; a new one may not be.
+        first = keys.index(min(named, key=lambda word: self.question_words.get(word, 0.9)))
+        return range(first, first + 1)

@@ -90,14 +90,11 @@ class Course:
     def epoch(self) -> list[tuple[int, list[int]]]:
         """The steps of one epoch, shuffled: each is a lesson's number and some of its training examples."""
         size, largest = self.blueprint.config.chosen("batch_size"), max(len(x.train) for x in self.lessons)
-        steps = [
-            (number, group)
-            for number, lesson in enumerate(self.lessons)
-            for _ in range(
-                round((largest / len(lesson.train)) ** 0.5)
-            )  # so that a small skill is not drowned
-            for group in group_by_length(lesson.train, size, self.random)
-        ]
+        steps = []
+        for number, lesson in enumerate(self.lessons):
+            repeats = round((largest / len(lesson.train)) ** 0.5)  # so that a small skill is not drowned
+            for _ in range(repeats):
+                steps += [(number, group) for group in group_by_length(lesson.train, size, self.random)]
         return [steps[index] for index in self.random.permutation(len(steps))]
 
     def training_batch(self, number: int, group: Sequence[int]) -> Batch:
@@ -114,9 +111,8 @@ def _with_vectors(vocabulary: Vocabulary, path: str | None) -> tuple[Vocabulary,
         return vocabulary, None
     given = read_vectors(path, set(vocabulary.words))
     vectors = torch.from_numpy(np.stack(list(given.values())))
-    return Vocabulary(
-        **vocabulary.model_dump() | {"vector_words": list(given), "vector_width": vectors.size(1)}
-    ), vectors
+    added = {"vector_words": list(given), "vector_width": vectors.size(1)}
+    return Vocabulary.parse(vocabulary.model_dump() | added), vectors
 
 
 def _labelled(examples: Iterable[Example], purpose: str) -> list[Passage]:
@@ -134,8 +130,12 @@ def _by_skill(passages: Sequence[Passage], skills: Sequence[Skill]) -> list[list
     router, groups = Router(skills, words=()), [list[Passage]() for _ in skills]
     for passage in passages:
         example = passage.example
-        number = router.route(example)
-        if number is None or (skills[number].answer.kind == "tags") != (example.tags is not None):
-            raise DataError("this validation example is unlike any training example", example.source)
+        alike = [
+            n for n, skill in enumerate(skills) if (skill.answer.kind == "tags") == (example.tags is not None)
+        ]
+        if not alike:
+            raise DataError("no training example has this kind of answer", example.source)
+        routed = router.route(example)
+        number = routed if routed is not None and routed in alike else alike[0]
         groups[number].append(passage)
     return groups

@@ -1,15 +1,16 @@
 """Finding the words that stand for someone or something, from how the training examples use them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
-from dynmem.answers.items import Items, split_list
 from dynmem.data.passage import Passage, word_keys
+from dynmem.kinds.items import Items, split_list
+from dynmem.skills.frames import taking_turns
 from dynmem.skills.skill import Skill
 
 _SAMPLE = 20_000
-_LONGEST_FRAME = 24  # longer sentences do not recur
+_LEAST_TURNS = 3  # two words that take turns are often opposites, such as left and right
 
 Words = tuple[str, ...]
 
@@ -39,9 +40,8 @@ def _asked(passages: Sequence[Passage]) -> set[str]:
         for word, count in in_question.items()
         if in_both[word] >= 0.99 * count and max(count, in_context[word]) < 0.98 * len(passages)
     }
-    return picked | (
-        _taking_turns({word_keys(passage.example.question) for passage in passages}) & in_context.keys()
-    )
+    questions = {word_keys(passage.example.question) for passage in passages}
+    return picked | (taking_turns(questions, _LEAST_TURNS) & in_context.keys())
 
 
 def _copied(skill: Skill, passages: Sequence[Passage]) -> set[str]:
@@ -54,18 +54,9 @@ def _copied(skill: Skill, passages: Sequence[Passage]) -> set[str]:
 
 def _bridges(facts: set[Words], asked: set[str], copied: set[str]) -> set[str]:
     """Whoever took the lamp and went to the loft: a word found with one sort of entity here, another there."""
-    candidates, company = _taking_turns(facts), defaultdict(set)
+    candidates, company = taking_turns(facts, _LEAST_TURNS), defaultdict(set)
     for fact in facts:
         if sorts := frozenset((word in asked, word in copied) for word in fact) - {(False, False)}:
             for word in candidates.intersection(fact):
                 company[word].add(sorts)
     return {word for word, seen in company.items() if any(a.isdisjoint(b) for a, b in combinations(seen, 2))}
-
-
-def _taking_turns(sentences: Iterable[Words]) -> set[str]:
-    """Words that, with at least two others, fill the one place in which some sentences differ."""
-    fillers = defaultdict(set)
-    for words in sentences:
-        for place, word in enumerate(words if len(words) <= _LONGEST_FRAME else ()):
-            fillers[hash((words[:place], words[place + 1 :]))].add(word)
-    return {word for words in fillers.values() if len(words) > 2 for word in words}

@@ -15,7 +15,7 @@ from dynmem.training.course import Course, Lesson
 from dynmem.training.report import Summary
 from dynmem.training.schedule import Score
 
-_TRAIN_SAMPLE = 1000
+_TRAIN_SAMPLE = 500
 
 
 def _train_sample(lesson: Lesson) -> Sequence[Encoded]:
@@ -54,8 +54,8 @@ def score(
     return Score(fmean(accuracies), fmean(losses), math.sqrt(sum(variances)) / len(variances))
 
 
-def summarise(network: Network, course: Course, steps: int, started: float) -> Summary:
-    valid, baseline = score(network, course), fmean(map(_most_common_accuracy, course.lessons))
+def summarise(network: Network, course: Course, valid: Score, steps: int, started: float) -> Summary:
+    baseline = fmean(map(_most_common_accuracy, course.lessons))
     held_out = sum(len(lesson.valid) for lesson in course.lessons)
     # The best of many validations was kept, so beating the baseline by a little is no sign of learning.
     learned = valid.accuracy > baseline + 2.5 * valid.noise or valid.accuracy == 1 > baseline

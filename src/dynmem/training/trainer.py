@@ -17,7 +17,7 @@ from dynmem.network.network import Network
 from dynmem.training.course import Course
 from dynmem.training.optimiser import Optimiser
 from dynmem.training.report import Progress, Summary
-from dynmem.training.schedule import Schedule
+from dynmem.training.schedule import Schedule, Score
 from dynmem.training.scoring import score, summarise
 
 OnProgress = Callable[[Progress], None]
@@ -38,12 +38,14 @@ def train(
         torch.manual_seed(config.seed)
         course = Course(examples, valid, config)
         network = course.blueprint.build(course.head_start).to(device).train()
-        steps = _fit(network, course, deadline, on_progress)
-    return course.blueprint, network.eval(), summarise(network, course, steps, started)
+        steps, valid_score = _fit(network, course, deadline, on_progress)
+    return course.blueprint, network.eval(), summarise(network, course, valid_score, steps, started)
 
 
-def _fit(network: Network, course: Course, deadline: float, on_progress: OnProgress | None) -> int:
-    """Leave the best weights in the network, and return the number of steps."""
+def _fit(
+    network: Network, course: Course, deadline: float, on_progress: OnProgress | None
+) -> tuple[int, Score]:
+    """Leave the best weights in the network, and return the number of steps and their score."""
     config, first_epoch = course.blueprint.config, course.epoch()
     steps = chain(first_epoch, chain.from_iterable(course.epoch() for _ in count()))
     interval = min(max(len(first_epoch), _LEAST_INTERVAL), _MOST_INTERVAL)
@@ -85,7 +87,7 @@ def _fit(network: Network, course: Course, deadline: float, on_progress: OnProgr
                 schedule.observe(step, valid, train_loss)
             # Later weights have seen more, so earlier ones must win by more than the noise.
             if accuracy >= schedule.best_accuracy - valid.noise / 2:
-                best = {name: value.clone() for name, value in network.state_dict().items()}
+                best = valid, {name: value.clone() for name, value in network.state_dict().items()}
         if on_progress:
             left = elapsed * (1 - done) / done
             on_progress(
@@ -93,6 +95,6 @@ def _fit(network: Network, course: Course, deadline: float, on_progress: OnProgr
             )
         if done == 1:
             break
-    if best:
-        network.load_state_dict(best)
-    return step
+    assert best  # the first validation is the best so far
+    network.load_state_dict(best[1])
+    return step, best[0]

@@ -18,6 +18,7 @@ _WORD_KEY = 16
 _KEY = ROW_WIDTH + _WORD_KEY
 _FINALISTS = 8
 _COINCIDENCE = 1e-3
+_UNAIDED = 0.25
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,10 @@ class ItemAnswer(nn.Module):
         if batch.choices.size(1):
             offered, real = batch.choices[:, :, 0], batch.choice_sentences > 0  # B C
             same = (all_names[:, :, None] == offered[:, None]) & (prior > IMPOSSIBLE / 2)[:, :, None]  # B K C
-            barred = real.any(1, keepdim=True) & ~same.any(2) & (all_names != END)
+            limited = real.any(1, keepdim=True)
+            if self.training:  # so that the answer can be found without choices too
+                limited = limited & (torch.rand_like(prior[:, :1]) > _UNAIDED)
+            barred = limited & ~same.any(2) & (all_names != END)
             # A choice is scored by its own words only when no label or span says it.
             needed = real & ~same.any(1)
             all_names = torch.cat([all_names, offered], 1)

@@ -1,7 +1,6 @@
 """The input module of `fast`. It never sees the question, so each distinct sentence is encoded once."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dynmem.network.batch import Batch, Sentences

@@ -7,10 +7,10 @@ from typing import Literal, Self
 from pydantic import Field
 
 from dynmem import bio
-from dynmem.answers.kind import AnswerKind, Decoded
 from dynmem.config import Config
 from dynmem.data.passage import Passage
 from dynmem.example import Example
+from dynmem.kinds.kind import AnswerKind, Decoded
 from dynmem.network.answer.tags import TagAnswer
 from dynmem.network.batch import NO_TARGET, Batch
 from dynmem.network.outputs import Reading

@@ -9,10 +9,10 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from dynmem.answers.kind import AnswerKind, Decoded
 from dynmem.config import Config
 from dynmem.data.passage import Passage, word_keys
 from dynmem.example import Example
+from dynmem.kinds.kind import AnswerKind, Decoded
 from dynmem.network.answer.decoder import END, SILENT
 from dynmem.network.answer.items import ItemAnswer
 from dynmem.network.batch import Batch

@@ -12,10 +12,10 @@ import torch
 from pydantic import Field
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from dynmem.answers.kind import AnswerKind, Decoded
 from dynmem.config import Config
 from dynmem.data.passage import Passage
 from dynmem.example import Example
+from dynmem.kinds.kind import AnswerKind, Decoded
 from dynmem.network.answer.attention import AttentionDecoder
 from dynmem.network.answer.decoder import END, SILENT, Decoder
 from dynmem.network.answer.gru import GruDecoder

@@ -1,15 +1,15 @@
 """Putting an answer together with its evidence, in terms of the user's own text."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from dynmem import bio
-from dynmem.answers.kind import Decoded
-from dynmem.answers.tags import Tags
 from dynmem.data.passage import Passage
+from dynmem.kinds.kind import Decoded
+from dynmem.kinds.tags import Tags
 from dynmem.network.outputs import Memory
 from dynmem.result import Answer, Entity, Evidence, Word
 from dynmem.skills.skill import Skill
@@ -61,16 +61,15 @@ def _explain(
 
 def _by_fact(passage: Passage, weights: np.ndarray, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A fact has the weight of its heaviest word."""
-    if len(passage.facts) == 1:
-        return weights.max(1, keepdims=True), marked.any(keepdims=True)
-    firsts = [bisect_left(passage.word_spans, (start, 0)) for start, _ in passage.fact_spans]
-    parts = [slice(first, stop) for first, stop in zip(firsts, [*firsts[1:], None], strict=True)]
+    if len(passage.facts) <= 1:
+        return weights.max(1, keepdims=True, initial=0), marked.any(keepdims=True)
+    parts = [slice(words.start, words.stop) for words in map(passage.words_in, passage.fact_spans)]
     heaviest = np.stack([weights[:, part].max(1, initial=0) for part in parts], 1)
     return heaviest, np.array([marked[part].any() for part in parts])
 
 
 def _evidence(passage: Passage, weights: np.ndarray, facts: set[int], *, needed: bool) -> list[Evidence]:
-    if not len(weights):
+    if not weights.size:
         return []
     if needed and not facts and weights.any():
         facts = {int(weights.max(0).argmax())}

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import torch
 
+from dynmem.answering.by_sentence import by_sentence
+from dynmem.answering.explain import explain
 from dynmem.blueprint import Blueprint
 from dynmem.data.collate import Collator
 from dynmem.data.corpus import Corpus
@@ -12,7 +15,6 @@ from dynmem.data.grouping import group_by_length
 from dynmem.data.passage import Passage
 from dynmem.errors import DynmemError
 from dynmem.example import Example
-from dynmem.explain import explain
 from dynmem.network.network import Network
 from dynmem.result import Answer
 from dynmem.skills.routing import Router
@@ -47,18 +49,23 @@ class Predictor:
                 by_skill[number].append(index)
         for number, indices in by_skill.items():
             passages = [Passage(examples[index]) for index in indices]
-            answers.update(zip(indices, self._apply(number, passages, batch_size), strict=True))
+            apply = partial(self._apply, number, batch_size)
+            found = (
+                by_sentence(passages, apply) if self.blueprint.skills[number].by_sentence else apply(passages)
+            )
+            answers.update(zip(indices, found, strict=True))
         return [answers[index] for index in range(len(examples))]
 
     @torch.inference_mode()
-    def _apply(self, number: int, passages: Sequence[Passage], batch_size: int) -> list[Answer]:
+    def _apply(self, number: int, batch_size: int, passages: Sequence[Passage]) -> list[Answer]:
         skill, corpus = self.blueprint.skills[number], Corpus()
         encoded = [skill.encode(corpus, passage, labels=False) for passage in passages]
         collate, device = Collator(corpus, self.speller), self.network.device
-        answers = [Answer(None, 0.0, reason="The context is empty.", generated=skill.answer.generated)] * len(
-            passages
-        )
-        readable = [index for index, example in enumerate(encoded) if example.words]
+        empty = Answer(None, 0.0, reason="The context is empty.", generated=skill.answer.generated)
+        answers = [empty] * len(passages)
+        readable = [
+            index for index, example in enumerate(encoded) if example.words or not skill.needs_context
+        ]
         for group in group_by_length([encoded[index] for index in readable], batch_size):
             indices = [readable[place] for place in group]
             batch = collate([encoded[index] for index in indices], skill.reads_words).to(device)
