@@ -9,6 +9,7 @@ from dynmem.text import word_key
 
 # A word seen n times in training is shown as unknown with chance _RARE / (_RARE + n).
 _RARE = 0.5
+_OTHER_SHARE, _OTHER_RATE = 0.25, 0.15
 _RATES = (0.3, 1.0)  # of the entities, in a step that hides some
 
 
@@ -24,12 +25,14 @@ class Hiding:
             totals[key] += count
         self.rare_chance = _RARE / (_RARE + np.array([totals[key] for key in keys]))
         self.is_entity = np.array([key in entities for key in keys], bool)
-        self.share, self.random = share, random
+        self.share, self.random = share * bool(entities), random
 
     def __call__(self, spellings: Ints) -> tuple[Ints, np.ndarray]:
         random, size = self.random, len(spellings)
         rate = (random.random() < self.share) * random.choice(_RATES)
-        hidden = self.is_entity[spellings] & (random.random(size) < rate)
+        # New words also turn up where no entity was seen, so now and then other words are hidden too.
+        other_rate = _OTHER_RATE if rate and random.random() < _OTHER_SHARE else 0
+        hidden = random.random(size) < np.where(self.is_entity[spellings], rate, other_rate)
         # An unseen name may look like any word, so a hidden one borrows another's shape and parts.
         spelled_as = np.where(hidden, random.integers(len(self.is_entity), size=size), spellings)
         return spelled_as, hidden | (random.random(size) < self.rare_chance[spellings])

@@ -64,7 +64,9 @@ def _fit(
         )
         answer_weight, evidence_weight = network.memory.loss_weights(step)
         rate = schedule.rate(step - 1, time.monotonic() - began)
-        optimiser.step(answer_weight * answer_loss + evidence_weight * evidence_loss, rate)
+        # Reading is free until the answers are right: a gate that shuts early never finds its use.
+        cost = reading.memory.reading_cost * torch.exp(-8 * answer_loss.detach())
+        optimiser.step(answer_weight * answer_loss + evidence_weight * evidence_loss + cost, rate)
         losses.append((answer_loss + evidence_loss).detach())
 
         elapsed = time.monotonic() - began

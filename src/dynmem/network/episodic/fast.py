@@ -12,7 +12,7 @@ from dynmem.network.ragged import sum_by, take
 
 _DISTANCES = 12
 _EVIDENCE_RAMP = 2000  # steps
-_READING_COST = 0.3
+_PRICE = 0.1
 
 
 class FastMemory(nn.Module):
@@ -47,8 +47,8 @@ class FastMemory(nn.Module):
             gates.append(state.weights.detach())
         either_gate = 1 - (1 - torch.stack(gates, 1)).prod(2)  # B P T
         used = -torch.expm1(state.log_unused)
-        loss = _evidence_loss(batch, state.log_unused, used)
-        return Memory(state.memory, either_gate, used > 0.5, state.own, loss, state.table, used)
+        loss, cost = _evidence_loss(batch, state.log_unused, used), _reading_cost(batch, used)
+        return Memory(state.memory, either_gate, used > 0.5, state.own, loss, state.table, used, cost)
 
     def _write_question(self, batch: Batch, roles: Tensor, question: Tensor) -> Tensor:
         mentions = batch.question_mentions
@@ -67,11 +67,13 @@ def _locate_focus(batch: Batch) -> tuple[Tensor, Tensor]:
 
 
 def _evidence_loss(batch: Batch, log_unused: Tensor, used: Tensor) -> Tensor:
-    """Labels are a set: some pass should read each labelled fact, and none any other.
+    """Labels are a set: some pass should read each labelled fact, and none any other."""
+    log_right = torch.where(batch.evidence > 0, (used + 1e-6).log(), log_unused)
+    return -(log_right.sum(1) * batch.has_evidence).mean()
 
-    Without labels, each fact that is read has a small cost, so that gates open only where the answer gains.
-    """
+
+def _reading_cost(batch: Batch, used: Tensor) -> Tensor | float:
+    """Without labels, each fact after the first has a price, so that gates open only where the answer gains."""
     if batch.reads_words:
-        return used.new_zeros(())
-    labelled = -torch.where(batch.evidence > 0, (used + 1e-6).log(), log_unused).sum(1)
-    return torch.where(batch.has_evidence, labelled, _READING_COST * (used.sum(1) - 1).relu().log1p()).mean()
+        return 0.0
+    return _PRICE * ((used.sum(1) - 1).relu().log1p() * ~batch.has_evidence).mean()
