@@ -13,7 +13,7 @@ from dynmem.network.classic import dmn_modules, dmn_plus_modules
 from dynmem.network.fast import fast_modules
 from dynmem.network.input.embedding import WordEmbedding
 from dynmem.network.input.pretrained import PretrainedWords
-from dynmem.network.network import Network
+from dynmem.network.network import EpisodicMemory, Network
 from dynmem.pretrained import Pretrained
 from dynmem.skills.skill import Skill
 
@@ -40,13 +40,13 @@ class Blueprint(Record):
 
     def build(self, head_start: HeadStart | None = None) -> Network:
         config, vocabulary, given = self.config, self.vocabulary, head_start or HeadStart()
-        modules: tuple[nn.Module, nn.Module, nn.Module]
+        modules: tuple[nn.Module, nn.Module, EpisodicMemory]
         if config.model == "fast":
             modules = fast_modules(config, vocabulary.size, self._encoder(given.encoder))
         else:
             classic = dmn_modules if config.model == "dmn" else dmn_plus_modules
             modules = classic(config, vocabulary.size, supervised=self.supervised)
-        network = Network(*modules, [skill.answer.module(config) for skill in self.skills])
+        network = Network(*modules, answers=[skill.answer.module(config) for skill in self.skills])
         if vocabulary.vector_words:
             embedding = next(module for module in network.modules() if isinstance(module, WordEmbedding))
             shape = len(vocabulary.vector_words), vocabulary.vector_width

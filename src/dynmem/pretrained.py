@@ -28,7 +28,7 @@ class Pretrained(Record):
 
     @classmethod
     def fetch(cls, name: str) -> tuple[Self, nn.Module]:
-        """By name from the Hugging Face hub, or from a folder. Only safetensors are read, and no code is run."""
+        """By name from the hub, or from a folder. Only safetensors are read, and no code is run."""
         with _transformers() as transformers:
             try:
                 tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -85,7 +85,7 @@ def _transformers() -> Iterator[Any]:
         import transformers
     except ImportError:
         raise DynmemError(
-            'a pretrained encoder needs the "encoder" extra: in a clone of dynmem, run pip install ".[encoder]"'
+            'a pretrained encoder needs the "encoder" extra: in the project folder, pip install ".[encoder]"'
         ) from None
     logging = transformers.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()

@@ -38,7 +38,7 @@ class Reader:
         on_progress: OnProgress | None = None,
         **options: Any,
     ) -> Self:
-        """Train a reader. `options` are the fields of `Config`; without `valid`, some examples are held out."""
+        """Train a reader. `options` are the fields of `Config`. Without `valid`, some data is held out."""
         config = Config.parse(options)
         return cls(
             *train(as_examples(examples), None if valid is None else as_examples(valid), config, on_progress)

@@ -62,7 +62,7 @@ def _explain(
 def _by_fact(passage: Passage, weights: np.ndarray, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A fact has the weight of its heaviest word."""
     if len(passage.facts) <= 1:
-        return weights.max(1, keepdims=True, initial=0), marked.any(keepdims=True)
+        return weights.max(1, keepdims=True, initial=0), np.array([marked.any()])
     parts = [slice(words.start, words.stop) for words in map(passage.words_in, passage.fact_spans)]
     heaviest = np.stack([weights[:, part].max(1, initial=0) for part in parts], 1)
     return heaviest, np.array([marked[part].any() for part in parts])

@@ -15,6 +15,7 @@ from dynmem.data.grouping import group_by_length
 from dynmem.data.passage import Passage
 from dynmem.errors import DynmemError
 from dynmem.example import Example
+from dynmem.kinds.kind import AnswerKind
 from dynmem.network.network import Network
 from dynmem.result import Answer
 from dynmem.skills.routing import Router
@@ -60,8 +61,9 @@ class Predictor:
     def _apply(self, number: int, batch_size: int, passages: Sequence[Passage]) -> list[Answer]:
         skill, corpus = self.blueprint.skills[number], Corpus()
         encoded = [skill.encode(corpus, passage, labels=False) for passage in passages]
+        kind: AnswerKind = skill.answer
         collate, device = Collator(corpus, self.speller), self.network.device
-        empty = Answer(None, 0.0, reason="The context is empty.", generated=skill.answer.generated)
+        empty = Answer(None, 0.0, reason="The context is empty.", generated=kind.generated)
         answers = [empty] * len(passages)
         readable = [
             index for index, example in enumerate(encoded) if example.words or not skill.needs_context
@@ -70,9 +72,7 @@ class Predictor:
             indices = [readable[place] for place in group]
             batch = collate([encoded[index] for index in indices], skill.reads_words).to(device)
             reading, told = self.network(batch), [passages[index] for index in indices]
-            decoded = skill.answer.decode(
-                self.network.answers[number], batch, reading, told, self.blueprint.config
-            )
+            decoded = kind.decode(self.network.answers[number], batch, reading, told, self.blueprint.config)
             for index, answer in zip(indices, explain(skill, told, decoded, reading.memory), strict=True):
                 answers[index] = answer
         return answers

@@ -51,7 +51,19 @@ class Passage:
         return [word for fact in self.facts for word in split_words(fact)]
 
     def locate(self, words: range) -> Span:
-        return self.word_spans[words[0]][0], self.word_spans[words[-1]][1]
+        return self._word_span(words[0])[0], self._word_span(words[-1])[1]
+
+    def _word_span(self, index: int) -> Span:
+        if self.example.tokens is not None or "word_spans" in vars(self):
+            return self.word_spans[index]
+        # An answer needs the offsets within its own fact only, and counting words is far quicker.
+        fact = bisect_right(self._words_before, index) - 1
+        start, end = word_spans(self.facts[fact])[index - self._words_before[fact]]
+        return self.fact_spans[fact][0] + start, self.fact_spans[fact][0] + end
+
+    @cached_property
+    def _words_before(self) -> list[int]:
+        return list(accumulate(map(len, map(split_words, self.facts)), initial=0))
 
     def words_in(self, span: Span) -> range:
         """The words that overlap a span."""

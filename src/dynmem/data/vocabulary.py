@@ -25,7 +25,7 @@ class Vocabulary(Record):
     parts: list[str]
     entities: list[str]  # words that stand for someone or something
     vector_words: list[str] = Field(default_factory=list)  # words with a pretrained vector
-    vector_width: int = Field(0, ge=0)
+    vector_width: int = Field(default=0, ge=0)
 
     @classmethod
     def learn(cls, counts: Mapping[str, int], entities: set[str], *, subwords: bool) -> Self:

@@ -20,7 +20,7 @@ class Tensors:
     def to(self, device: torch.device) -> Self:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         moved = {name: v.to(device) for name, v in values.items() if isinstance(v, Tensor | Tensors)}
-        return replace(self, **moved)  # type: ignore[arg-type]
+        return replace(self, **moved)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,19 @@ from dynmem.network.batch import Batch
 from dynmem.network.outputs import Reading
 
 
+class EpisodicMemory(nn.Module):
+    """Called with a batch, its `Facts` and its question vectors, it gives a `Memory`."""
+
+    def loss_weights(self, step: int) -> tuple[float, float]:
+        """The weights of the answer's loss and the evidence's loss, at a step of training."""
+        return 1.0, 1.0
+
+
 class Network(nn.Module):
     """The first three modules read a batch. There is an answer module for each of the model's skills."""
 
     def __init__(
-        self, input: nn.Module, question: nn.Module, memory: nn.Module, answers: list[nn.Module]
+        self, input: nn.Module, question: nn.Module, memory: EpisodicMemory, answers: list[nn.Module]
     ) -> None:
         super().__init__()
         self.input, self.question, self.memory = input, question, memory

@@ -64,7 +64,7 @@ class Router:
         return unexplained <= _MOST_STRANGE * sum(map(self._weight, _stems(word_keys(example.question))))
 
     def _rewords(self, stems: Sequence[str], shared: Sequence[str], skill: Skill) -> bool:
-        """Whether a question keeps enough of a standing one, with its weightiest word or one of its labels."""
+        """Whether a question keeps enough of a standing one, with its weightiest word or a label."""
         usual = _stems(word_keys(skill.questions[0]))
         needed = _ENOUGH * sum(map(self._weight, usual))
         heaviest = max(map(self._weight, usual), default=0)

@@ -1,4 +1,4 @@
-"""A skill is one thing that a model can answer: some questions, what the passes read, and a kind of answer."""
+"""A skill is one thing that a model does: some questions, what the passes read, and a kind of answer."""
 
 from typing import Annotated
 

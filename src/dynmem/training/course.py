@@ -83,8 +83,8 @@ class Course:
         )
         self.collate = Collator(corpus, self.blueprint.speller())
         self.lessons = [
-            Lesson(skill, *encoded, Hiding(counts, words, config.chosen("hide"), self.random))
-            for skill, words, *encoded in zip(skills, entities, train, held, strict=True)
+            Lesson(skill, taught, tested, Hiding(counts, words, config.chosen("hide"), self.random))
+            for skill, words, taught, tested in zip(skills, entities, train, held, strict=True)
         ]
 
     def epoch(self) -> list[tuple[int, list[int]]]:

@@ -53,7 +53,7 @@ def _copied(skill: Skill, passages: Sequence[Passage]) -> set[str]:
 
 
 def _bridges(facts: set[Words], asked: set[str], copied: set[str]) -> set[str]:
-    """Whoever took the lamp and went to the loft: a word found with one sort of entity here, another there."""
+    """Whoever took the lamp and went to the loft: a word seen with one sort of entity, then another."""
     candidates, company = taking_turns(facts, _LEAST_TURNS), defaultdict(set)
     for fact in facts:
         if sorts := frozenset((word in asked, word in copied) for word in fact) - {(False, False)}:

@@ -14,7 +14,7 @@ _RATES = (0.3, 1.0)  # of the entities, in a step that hides some
 
 
 class Hiding:
-    """Rare words lose their own vector at times. In a `share` of the steps, entities lose their spelling too."""
+    """Rare words lose their own vector at times. In a `share` of the steps, entities lose all spelling."""
 
     def __init__(
         self, counts: dict[str, int], entities: set[str], share: float, random: np.random.Generator

@@ -47,6 +47,6 @@ class Optimiser:
             part.step()
 
 
-def _matrices(network: nn.Module) -> list[nn.Parameter]:
+def _matrices(network: nn.Module) -> list[Tensor]:
     weights = (module.weight for module in network.modules() if isinstance(module, nn.Linear))
     return [weight for weight in weights if min(weight.shape) >= _SMALLEST_MATRIX]

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 _MOMENTUM, _MEMORY = 0.9, 0.98
 _OBSERVE_EVERY, _ROTATE_EVERY, _FIRST_STEPS = 2, 20, 10
@@ -18,7 +18,7 @@ _LARGEST_UPDATE = 3.0
 
 
 class Soap(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[nn.Parameter], lr: float, weight_decay: float) -> None:
+    def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         # Matrices of one shape are stacked and updated at once; their state is kept with the first.
         by_shape = defaultdict(list)
         for matrix in matrices:

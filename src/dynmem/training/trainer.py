@@ -1,7 +1,6 @@
 """The one training loop, for every model and every kind of answer."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Iterable
 from itertools import chain, count
@@ -79,12 +78,6 @@ def _fit(
                 )
             valid = score(network, course)
             accuracy = valid.accuracy
-            if os.environ.get("V"):
-                print(
-                    step,
-                    f"{elapsed:.0f}s train {train_loss:.3f} valid {valid.loss:.3f} {valid.accuracy:.3f}",
-                    flush=True,
-                )
             if answer_weight:
                 schedule.observe(step, valid, train_loss)
             # Later weights have seen more, so earlier ones must win by more than the noise.

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from dynmem.network.batch import Batch
 from dynmem.network.episodic.linked_pass import ROLES, ROW_WIDTH, LinkedPass, PassState
 from dynmem.network.episodic.links import Links
+from dynmem.network.network import EpisodicMemory
 from dynmem.network.outputs import Facts, Memory
 from dynmem.network.ragged import sum_by, take
 
@@ -15,7 +16,7 @@ _EVIDENCE_RAMP = 2000  # steps
 _PRICE = 0.1
 
 
-class FastMemory(nn.Module):
+class FastMemory(EpisodicMemory):
     def __init__(self, width: int, passes: int) -> None:
         super().__init__()
         self.ask = nn.Linear(width, ROLES * ROW_WIDTH)
@@ -23,7 +24,7 @@ class FastMemory(nn.Module):
         self.passes = nn.ModuleList(LinkedPass(width) for _ in range(passes))
 
     def loss_weights(self, step: int) -> tuple[float, float]:
-        """For the answer and the evidence. At full weight from the start, the evidence starves the answer."""
+        # At full weight from the start, the evidence starves the answer.
         return 1.0, min(1.0, 0.05 + step / _EVIDENCE_RAMP)
 
     def forward(self, batch: Batch, facts: Facts, question: Tensor) -> Memory:
@@ -73,7 +74,7 @@ def _evidence_loss(batch: Batch, log_unused: Tensor, used: Tensor) -> Tensor:
 
 
 def _reading_cost(batch: Batch, used: Tensor) -> Tensor | float:
-    """Without labels, each fact after the first has a price, so that gates open only where the answer gains."""
+    """Without labels, each fact after the first has a price, so gates open only where the answer gains."""
     if batch.reads_words:
         return 0.0
     return _PRICE * ((used.sum(1) - 1).relu().log1p() * ~batch.has_evidence).mean()

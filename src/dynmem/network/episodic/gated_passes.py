@@ -7,11 +7,12 @@ from torch import Tensor, nn
 from dynmem.network.batch import Batch
 from dynmem.network.episodic.gate import Gate
 from dynmem.network.layers import Dropout
+from dynmem.network.network import EpisodicMemory
 from dynmem.network.outputs import Facts, Memory
 from dynmem.network.recurrence import Gru, Packing
 
 
-class GatedPasses(nn.Module):
+class GatedPasses(EpisodicMemory):
     """Each pass scores the facts, gathers an episode from them and updates the memory with it.
 
     A `supervised` memory has an end-of-passes vector after the facts, and the pass that picks it is
@@ -38,10 +39,6 @@ class GatedPasses(nn.Module):
 
     def update(self, index: int, memory: Tensor, episode: Tensor, question: Tensor) -> Tensor:
         raise NotImplementedError
-
-    def loss_weights(self, step: int) -> tuple[float, float]:
-        """The weights of the answer loss and the evidence loss at a step of training."""
-        return 1.0, 1.0
 
     def forward(self, batch: Batch, facts: Facts, question: Tensor) -> Memory:
         if not self.passes:

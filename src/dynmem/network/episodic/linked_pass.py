@@ -74,7 +74,7 @@ def gate_weights(logits: Tensor, is_open: Tensor) -> Tensor:
 
 
 def _order(last: PassState) -> Tensor:
-    """Where each unit lies beside what the last pass read. There is no absolute place, so any length will do."""
+    """Where each unit lies beside what the last pass read. With no absolute place, any length will do."""
     picked = last.weights[:, 0]
     picked_before, matches_before = (last.weights.cumsum(2) - last.weights).unbind(1)
     picked_after = picked.sum(1, keepdim=True) - picked_before - picked

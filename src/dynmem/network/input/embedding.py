@@ -15,7 +15,7 @@ class WordEmbedding(nn.Module):
         self.given: nn.Module | None = None
 
     def add_vectors(self, vectors: Tensor) -> None:
-        """Add pretrained vectors. They stay fixed, so words that training never saw keep their place among them."""
+        """Add pretrained vectors. They stay fixed, so words that training never saw stay comparable."""
         rows = F.pad(F.normalize(vectors) * vectors.size(1) ** 0.5, (0, 0, 1, 0))  # row 0: no vector
         project = nn.Linear(vectors.size(1), self.table.embedding_dim, bias=False)
         nn.init.normal_(project.weight, std=2 * self.scale / vectors.size(1) ** 0.5)
