@@ -46,7 +46,10 @@ class Blueprint(Record):
         else:
             classic = dmn_modules if config.model == "dmn" else dmn_plus_modules
             modules = classic(config, vocabulary.size, supervised=self.supervised)
-        network = Network(*modules, answers=[skill.answer.module(config) for skill in self.skills])
+        input_module, question, memory = modules
+        network = Network(
+            input_module, question, memory, [skill.answer.module(config) for skill in self.skills]
+        )
         if vocabulary.vector_words:
             embedding = next(module for module in network.modules() if isinstance(module, WordEmbedding))
             shape = len(vocabulary.vector_words), vocabulary.vector_width
