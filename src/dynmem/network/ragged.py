@@ -7,9 +7,6 @@ from torch import Tensor
 
 from dynmem.network.batch import Sentences
 
-# Below this many padded words, one more call costs more than the padding does.
-_FREE_PADDING = 512
-
 
 def over_sentences(sentences: Sentences, words: Tensor, layer: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
     """Apply `layer(padded, lengths)` to groups of sentences of like length. Maps N E to N E'.
@@ -26,16 +23,16 @@ def over_sentences(sentences: Sentences, words: Tensor, layer: Callable[[Tensor,
     return torch.cat(results[::-1])
 
 
-def length_groups(lengths: list[int]) -> list[tuple[int, int, int]]:
+def length_groups(lengths: list[int], call_cost: int = 512) -> list[tuple[int, int, int]]:
     """Split rising lengths into runs whose padding is cheap: first, stop and longest, longest run first.
 
-    Lengths of 0 are left out.
+    Lengths of 0 are left out. One more run is taken to cost as much as `call_cost` padded places.
     """
     groups, stop, padding = [], len(lengths), 0
     for index in range(len(lengths) - 1, -1, -1):
         longest, shorter = lengths[stop - 1], lengths[index - 1] if index else 0
         padding += longest - shorter
-        if not shorter or (padding > _FREE_PADDING and 3 * shorter < 2 * longest):
+        if not shorter or (padding > call_cost and 3 * shorter < 2 * longest):
             groups.append((index, stop, longest))
             stop, padding = index, 0
         if not shorter:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from dynmem.network.batch import Sentences
 from dynmem.network.ragged import length_groups, sum_by, take
 
-_PIECES_A_CALL = 8192
+_PIECES_A_CALL, _CALL_COST = 4096, 48
 
 
 class PretrainedWords(nn.Module):
@@ -50,7 +50,7 @@ class PretrainedWords(nn.Module):
         starts = (position % self.window == 0).nonzero()[:, 0]
         lengths, order = starts.diff(append=starts.new_tensor([len(pieces)])).sort(stable=True)
         states, places = [], []
-        for first, stop, longest in length_groups(lengths.tolist()):
+        for first, stop, longest in length_groups(lengths.tolist(), _CALL_COST):
             for rows in torch.arange(first, stop, device=word.device).split(
                 max(1, _PIECES_A_CALL // longest)
             ):
