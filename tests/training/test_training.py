@@ -40,6 +40,18 @@ def test_entities_include_the_names_that_no_question_or_answer_holds():
     assert found.isdisjoint({"took", "dropped", "went", "the", "to", "where"})
 
 
+def test_identifiers_are_entities_in_a_log_and_rare_words_in_prose_are_not():
+    def rare_entities(frame):
+        examples = [
+            Example([frame(n), f"VAN-{n} reached {PLACES[n % 9]}"], f"Where is PKG-{n}?", PLACES[n % 9])
+            for n in range(200)
+        ]
+        return {word for word in find_entities(*skill_of(examples)) if word.startswith("van")}
+
+    assert len(rare_entities(lambda n: f"{n}:00 PKG-{n} loaded onto VAN-{n}")) == 200
+    assert not rare_entities(lambda n: f"PKG-{n} {PEOPLE[n % 12]} {THINGS[n % 7]} {PEOPLE[n % 5]}")
+
+
 @pytest.mark.parametrize(
     ("answers", "labels", "longest_span", "separator"),
     [

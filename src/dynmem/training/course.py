@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -27,6 +28,7 @@ from dynmem.training.hiding import Hiding
 from dynmem.training.split import hold_out
 
 _SCORING_BATCH = 128
+_SMALL_BATCH, _STEPS_A_SKILL, _MOST_REPEATS = 32, 200, 8
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Lesson:
     train: list[Encoded]
     valid: list[Encoded]
     hiding: Hiding
+
+    @cached_property
+    def words(self) -> int:
+        return sum(1 + example.words for example in self.train)
 
 
 class Course:
@@ -89,11 +95,12 @@ class Course:
 
     def epoch(self) -> list[tuple[int, list[int]]]:
         """The steps of one epoch, shuffled: each is a lesson's number and some of its training examples."""
-        size, largest = self.blueprint.config.chosen("batch_size"), max(len(x.train) for x in self.lessons)
-        steps = []
+        largest, steps = max(lesson.words for lesson in self.lessons), []
         for number, lesson in enumerate(self.lessons):
-            repeats = round((largest / len(lesson.train)) ** 0.5)  # so that a small skill is not drowned
-            for _ in range(repeats):
+            size = self.blueprint.config.chosen("batch_size")
+            if lesson.words < largest:  # a small skill takes more steps, so that it is not drowned
+                size = min(size, max(_SMALL_BATCH, len(lesson.train) // _STEPS_A_SKILL))
+            for _ in range(min(_MOST_REPEATS, round((largest / lesson.words) ** 0.5))):
                 steps += [(number, group) for group in group_by_length(lesson.train, size, self.random)]
         return [steps[index] for index in self.random.permutation(len(steps))]
 

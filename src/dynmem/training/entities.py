@@ -1,7 +1,7 @@
 """Finding the words that stand for someone or something, from how the training examples use them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from dynmem.data.passage import Passage, word_keys
@@ -10,6 +10,7 @@ from dynmem.skills.frames import taking_turns
 from dynmem.skills.skill import Skill
 
 _SAMPLE = 20_000
+_RARE_SHARE, _PATTERN_USES = 0.02, 10
 _LEAST_TURNS = 3  # two words that take turns are often opposites, such as left and right
 
 Words = tuple[str, ...]
@@ -22,19 +23,34 @@ def find_entities(skill: Skill, passages: Sequence[Passage]) -> set[str]:
     sample = passages[:: 1 + len(passages) // _SAMPLE]
     if skill.standing:
         return _copied(skill, sample)
-    asked, copied = _asked(sample), _copied(skill, sample)
-    facts = {word_keys(fact) for fact in {fact for passage in sample for fact in passage.facts}}
-    return asked | copied | _bridges(facts, asked, copied)
-
-
-def _asked(passages: Sequence[Passage]) -> set[str]:
-    """A question picks these out of its context, or they take turns in one place of a question."""
     in_question, in_context, in_both = Counter[str](), Counter[str](), Counter[str]()
-    for passage in passages:
+    for passage in sample:
         question, context = set(word_keys(passage.example.question)), passage.vocabulary()
         in_question.update(question)
         in_context.update(context)
         in_both.update(question & context)
+    asked, copied = _asked(sample, in_question, in_context, in_both), _copied(skill, sample)
+
+    facts = {word_keys(fact) for fact in {fact for passage in sample for fact in passage.facts}}
+    rare = {word for word, count in in_context.items() if count < _RARE_SHARE * len(sample)}
+    slots = rare if _is_regular(facts, rare | asked | copied) else set()
+    return asked | copied | slots | _bridges(_blank(facts, slots - asked - copied), asked, copied)
+
+
+def _is_regular(facts: set[Words], varying: set[str]) -> bool:
+    """Whether most facts are a few patterns filled in, as in a log. Then its rare words are identifiers."""
+    patterns = Counter(_blank(facts, varying))
+    return 2 * sum(count for count in patterns.values() if count >= _PATTERN_USES) > len(facts)
+
+
+def _blank(facts: Iterable[Words], words: set[str]) -> list[Words]:
+    return [tuple("" if word in words else word for word in fact) for fact in facts]
+
+
+def _asked(
+    passages: Sequence[Passage], in_question: Counter[str], in_context: Counter[str], in_both: Counter[str]
+) -> set[str]:
+    """A question picks these out of its context, or they take turns in one place of a question."""
     picked = {
         word
         for word, count in in_question.items()
@@ -52,7 +68,7 @@ def _copied(skill: Skill, passages: Sequence[Passage]) -> set[str]:
     return set[str]().union(*items.difference(map(word_keys, skill.answer.labels)))
 
 
-def _bridges(facts: set[Words], asked: set[str], copied: set[str]) -> set[str]:
+def _bridges(facts: Sequence[Words], asked: set[str], copied: set[str]) -> set[str]:
     """Whoever took the lamp and went to the loft: a word seen with one sort of entity, then another."""
     candidates, company = taking_turns(facts, _LEAST_TURNS), defaultdict(set)
     for fact in facts:
