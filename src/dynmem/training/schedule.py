@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 _WARM_UP = 100
 _WIND_DOWN = 0.3  # of the whole run
-_SOLVED_LOSS = 0.03
+_NEARLY_PERFECT, _SOLVED_LOSS = 0.97, 0.03
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class Schedule:
     least_loss: float = math.inf
     stalls: float = 0.0
 
+    @property
+    def has_learned(self) -> bool:
+        """Whether validation is nearly perfect, or as good as it will get."""
+        return self.best_accuracy >= _NEARLY_PERFECT or self.wind_down_from is not None
+
     def done(self, step: int, elapsed: float) -> float:
         """How much of the run is over, from 0 to 1."""
         last = self.most_steps
@@ -43,7 +48,7 @@ class Schedule:
         self.best_accuracy = max(self.best_accuracy, valid.accuracy)
         self.least_loss = min(self.least_loss, valid.loss)
         # While the training data is fitted no better than validation, this is a plateau that may yet end.
-        on_plateau = valid.loss < 1.1 * train_loss and valid.accuracy < 0.97
+        on_plateau = valid.loss < 1.1 * train_loss and valid.accuracy < _NEARLY_PERFECT
         self.stalls = 0 if improved else self.stalls + (0.25 if on_plateau else 1)
         solved = valid.accuracy == 1 and valid.loss < _SOLVED_LOSS and train_loss < 3 * _SOLVED_LOSS
         if self.wind_down_from is None and (solved or self.stalls >= self.patience):

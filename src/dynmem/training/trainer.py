@@ -63,8 +63,8 @@ def _fit(
         )
         answer_weight, evidence_weight = network.memory.loss_weights(step)
         rate = schedule.rate(step - 1, time.monotonic() - began)
-        # Reading is free until the answers are right: a gate that shuts early never finds its use.
-        cost = reading.memory.reading_cost * torch.exp(-8 * answer_loss.detach())
+        # Reading is free until the answers are learned: a gate that shuts early never finds its use.
+        cost = reading.memory.reading_cost * schedule.has_learned
         optimiser.step(answer_weight * answer_loss + evidence_weight * evidence_loss + cost, rate)
         losses.append((answer_loss + evidence_loss).detach())
 
