@@ -204,6 +204,11 @@ def test_a_single_example_trains(model):
     assert lone.summary.valid_accuracy is None
 
 
+def test_case_10_every_row_of_a_small_faq_is_learned():
+    rows = [Example("Ask the shop.", f"What about item {n}?", f"See leaflet {n}, please.") for n in range(30)]
+    assert Reader.train(rows).evaluate(rows)["accuracy"] == 1
+
+
 @pytest.mark.parametrize(
     ("examples", "options", "cause"),
     [

@@ -17,6 +17,7 @@ from dynmem.data.vocabulary import Vocabulary
 from dynmem.errors import DataError
 from dynmem.example import Example
 from dynmem.formats.vectors import read_vectors
+from dynmem.kinds.items import Items
 from dynmem.network.batch import Batch
 from dynmem.pretrained import Pretrained
 from dynmem.skills.discover import discover_skills
@@ -53,8 +54,8 @@ class Course:
         skills = [skill for skill, _ in found]
         given = _by_skill([] if valid is None else _labelled(valid, "validation"), skills)
         parts = [
-            (passages, held) if held else hold_out(passages, config.valid_share, self.random)
-            for (_, passages), held in zip(found, given, strict=True)
+            (passages, held) if held else hold_out(passages, config.valid_share, self.random, _labels(skill))
+            for (skill, passages), held in zip(found, given, strict=True)
         ]
 
         corpus = Corpus()
@@ -120,6 +121,10 @@ def _with_vectors(vocabulary: Vocabulary, path: str | None) -> tuple[Vocabulary,
     vectors = torch.from_numpy(np.stack(list(given.values())))
     added = {"vector_words": list(given), "vector_width": vectors.size(1)}
     return Vocabulary.parse(vocabulary.model_dump() | added), vectors
+
+
+def _labels(skill: Skill) -> list[str]:
+    return skill.answer.labels if isinstance(skill.answer, Items) else []
 
 
 def _labelled(examples: Iterable[Example], purpose: str) -> list[Passage]:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from statistics import fmean
 
 import torch
@@ -72,8 +72,18 @@ def summarise(network: Network, course: Course, valid: Score, steps: int, starte
     )
 
 
+def closing_words(course: Course) -> int:
+    """How many words are still to be read after the last step, for validation and the summary."""
+    return sum(1 + e.words for lesson in course.lessons for e in (*_held_out(lesson), *_train_sample(lesson)))
+
+
 def _most_common_accuracy(lesson: Lesson) -> float:
-    targets = [example.target for example in _held_out(lesson)]
-    by_symbol = lesson.skill.answer.scored_by_symbol
-    counts = Counter(symbol for t in targets for symbol in t) if by_symbol else Counter(map(tuple, targets))
-    return max(counts.values(), default=0) / max(1, counts.total())
+    """On validation data, of always giving the commonest answer of the training data."""
+
+    def count(examples: Sequence[Encoded]) -> Counter[Hashable]:
+        if lesson.skill.answer.scored_by_symbol:
+            return Counter(symbol for example in examples for symbol in example.target)
+        return Counter(tuple(example.target) for example in examples)
+
+    held = count(_held_out(lesson))
+    return sum(held[answer] for answer, _ in count(lesson.train).most_common(1)) / max(1, held.total())

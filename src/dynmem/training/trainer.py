@@ -17,12 +17,12 @@ from dynmem.training.course import Course
 from dynmem.training.optimiser import Optimiser
 from dynmem.training.report import Progress, Summary
 from dynmem.training.schedule import Schedule, Score
-from dynmem.training.scoring import score, summarise
+from dynmem.training.scoring import closing_words, score, summarise
 
 OnProgress = Callable[[Progress], None]
 
 _LEAST_INTERVAL, _MOST_INTERVAL = 50, 500  # steps between validations
-_CLOSING_SHARE = 0.05  # of `minutes`, for the last validation and the summary
+_SCORING_COST = 0.4  # of a word, beside training on it
 
 
 def train(
@@ -32,7 +32,7 @@ def train(
     on_progress: OnProgress | None,
 ) -> tuple[Blueprint, Network, Summary]:
     started, device = time.monotonic(), open_device(config.device)
-    deadline = started + 60 * config.minutes * (1 - _CLOSING_SHARE) if config.minutes else math.inf
+    deadline = started + 60 * config.minutes if config.minutes else math.inf
     with torch.random.fork_rng([device] if device.type == "cuda" else []), torch.enable_grad():
         torch.manual_seed(config.seed)
         course = Course(examples, valid, config)
@@ -53,14 +53,12 @@ def _fit(
     schedule = Schedule(config.chosen("epochs") * len(first_epoch), config.chosen("patience"), seconds)
 
     losses: list[Tensor] = []
-    accuracy, best = None, None
+    accuracy, best, words, closing = None, None, 0, _SCORING_COST * closing_words(course)
     for step, (lesson, group) in enumerate(steps, 1):
         batch = course.training_batch(lesson, group).to(network.device)
         reading = network(batch)
-        answer_loss, evidence_loss = (
-            network.answers[lesson](batch, reading).loss,
-            reading.memory.evidence_loss,
-        )
+        answer_loss = network.answers[lesson](batch, reading).loss
+        evidence_loss = reading.memory.evidence_loss
         answer_weight, evidence_weight = network.memory.loss_weights(step)
         rate = schedule.rate(step - 1, time.monotonic() - began)
         # Reading is free until the answers are learned: a gate that shuts early never finds its use.
@@ -68,7 +66,9 @@ def _fit(
         optimiser.step(answer_weight * answer_loss + evidence_weight * evidence_loss + cost, rate)
         losses.append((answer_loss + evidence_loss).detach())
 
-        elapsed = time.monotonic() - began
+        elapsed, words = time.monotonic() - began, words + len(batch.names) + len(group)
+        # Leave time for the last validation and the summary.
+        schedule.seconds = seconds - min(seconds / 2, elapsed / words * closing)
         done = schedule.done(step, elapsed)
         if step % interval == 0 or done == 1:
             train_loss, losses = float(torch.stack(losses).mean()), []
