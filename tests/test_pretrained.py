@@ -38,9 +38,7 @@ def encoder(tmp_path):
 def test_an_encoder_learns_and_is_saved_whole(encoder, tmp_path, frozen):
     from safetensors.torch import load_file
 
-    trained = Reader.train(
-        toy.sentiment(200), encoder=encoder, freeze_encoder=frozen, learning_rate=0.01, epochs=20
-    )
+    trained = Reader.train(toy.sentiment(200), encoder=encoder, freeze_encoder=frozen, epochs=20)
     original, name = load_file(encoder / "model.safetensors"), "encoder.layer.0.output.dense.weight"
     [now] = [value for key, value in trained.network.state_dict().items() if key.endswith(name)]
     assert torch.equal(now, original[name]) == frozen

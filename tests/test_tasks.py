@@ -133,10 +133,9 @@ def test_the_classic_models_learn_them_too(model, task):
 
 
 @pytest.mark.parametrize("model", ["dmn", "dmn+"])
-def test_the_classic_models_write_answers_of_several_words(model):
-    examples = [Example(f"It was {spot}.", toy.FRENCH, f"C'était {toy.SPOTS[spot]}.") for spot in toy.SPOTS]
-    classic = Reader.train(examples * 10, valid=examples, model=model, batch_size=10, learning_rate=1e-2)
-    assert [answer.text for answer in classic.predict(examples)] == [example.answer for example in examples]
+def test_the_classic_models_translate(model):
+    train, test = TASKS["translation"]
+    assert Reader.train(train, model=model, batch_size=16, epochs=80).evaluate(test)["answer_f1"] >= 0.8
 
 
 @pytest.mark.parametrize("model", ["fast", "dmn"])

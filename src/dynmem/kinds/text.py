@@ -75,7 +75,7 @@ class Text(AnswerKind):
         symbols, width = len(self._splitter), config.chosen("width")
         if config.model == "fast":
             return AttentionDecoder(symbols, width, config.chosen("word_width"), config.chosen("dropout"))
-        return GruDecoder(symbols, width)
+        return GruDecoder(symbols, width, self.longest)
 
     def decode(
         self, module: Decoder, batch: Batch, reading: Reading, passages: Sequence[Passage], config: Config
