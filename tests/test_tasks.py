@@ -159,6 +159,16 @@ def test_questions_with_the_same_labels_keep_their_own_meanings():
     ]
 
 
+def test_choices_that_are_not_in_the_context_are_judged_by_their_own_words():
+    def ask(number, example):
+        good, bad = f"a hit, number {number}", f"a flop, number {number}"
+        choices = [good, bad][:: 1 if number % 2 else -1]
+        return replace(example, answer=good if example.answer == "positive" else bad, choices=choices)
+
+    examples = [ask(*numbered) for numbered in enumerate(toy.sentiment(240))]
+    assert Reader.train(examples[40:], **SMALL, epochs=20).evaluate(examples[:40])["accuracy"] >= 0.95
+
+
 def test_a_stream_holds_only_a_chunk(joint):
     drawn = 0
 

@@ -27,6 +27,7 @@ class Items(AnswerKind):
     kind: Literal["items"] = "items"
     labels: list[str]
     may_be_silent: bool
+    had_choices: bool
     longest_span: int = Field(ge=0, le=LONGEST_SPAN)  # in words; 0 where nothing is copied
     separator: str | None
     most_items: int = Field(ge=1, le=MOST_ITEMS)
@@ -60,6 +61,7 @@ class Items(AnswerKind):
         return cls(
             labels=sorted(labels),
             may_be_silent=len(answered) < len(passages),
+            had_choices=bool(offered),
             longest_span=min(longest, LONGEST_SPAN) if copies else 0,
             separator=separator,
             most_items=min(most_items, MOST_ITEMS),
@@ -81,7 +83,15 @@ class Items(AnswerKind):
         # A list may run a little longer than any in training.
         steps = self.most_items + 3 if self.separator else 1
         width, word_width = config.chosen("width"), config.chosen("word_width")
-        return ItemAnswer(labels, self.longest_span, steps, width, word_width, plain=config.model == "dmn+")
+        return ItemAnswer(
+            labels,
+            self.longest_span,
+            steps,
+            width,
+            word_width,
+            reads_choices=self.had_choices,
+            plain=config.model == "dmn+",
+        )
 
     def decode(
         self, module: ItemAnswer, batch: Batch, reading: Reading, passages: Sequence[Passage], config: Config

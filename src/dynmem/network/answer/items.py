@@ -31,6 +31,9 @@ class Candidates:
     keys: Tensor | None  # B W _KEY
     choices: Tensor | None  # B C H
 
+    def saying(self, name: Tensor) -> Tensor:  # B -> B K
+        return (self.names == name[:, None]) & (self.prior > IMPOSSIBLE / 2)
+
 
 @dataclass(frozen=True)
 class Picks:
@@ -55,11 +58,14 @@ class ItemAnswer(nn.Module):
         width: int,
         word_width: int,
         *,
+        reads_choices: bool,
         plain: bool = False,
     ) -> None:
         super().__init__()
         self.register_buffer("labels", torch.tensor(labels), persistent=False)
         self.longest_span, self.steps = longest_span, steps
+        # Untrained, the score of a choice's own words is noise, and must lose to any label or span.
+        self.choice_prior = 0.0 if reads_choices else IMPOSSIBLE / 10
         self.think = nn.Identity() if plain else nn.Sequential(nn.Linear(2 * width, 2 * width), nn.SiLU())
         self.label, self.choose = nn.Linear(2 * width, len(labels)), nn.Linear(2 * width, width)
         if longest_span:
@@ -74,11 +80,10 @@ class ItemAnswer(nn.Module):
         said, losses, right = torch.zeros_like(candidates.names, dtype=torch.bool), [], []
         for step, name in enumerate(target[:, : self.steps].unbind(1)):
             scores = self._scores(state, candidates, said, step)
-            matches = (candidates.names == name[:, None]) & (candidates.prior > IMPOSSIBLE / 2)
+            matches = candidates.saying(name)
             matching = scores.masked_fill(~matches, IMPOSSIBLE)
-            losses.append(
-                -matching.logsumexp(1) * matches.any(1)
-            )  # nothing to learn from an unreachable item
+            reachable = matches.any(1)
+            losses.append(-matching.logsumexp(1) * reachable)
             right.append(_pick(scores.detach(), candidates.names)[0] == name)
             if step + 1 < self.steps:
                 state, said = self._after(state, candidates, matching), said | matches
@@ -92,7 +97,7 @@ class ItemAnswer(nn.Module):
         for step in range(self.steps):
             scores = self._scores(state, candidates, said, step)
             name, chance = _pick(scores, candidates.names)
-            matches = (candidates.names == name[:, None]) & (candidates.prior > IMPOSSIBLE / 2)
+            matches = candidates.saying(name)
             matching = scores.masked_fill(~matches, IMPOSSIBLE)
             picks.append((name, chance, *self._best_span(matching, candidates)))
             if step + 1 < self.steps:
@@ -118,7 +123,8 @@ class ItemAnswer(nn.Module):
             # A choice is scored by its own words only when no label or span says it.
             needed = real & ~same.any(1)
             all_names = torch.cat([all_names, offered], 1)
-            prior = torch.cat([prior.masked_fill(barred, IMPOSSIBLE), IMPOSSIBLE * ~needed], 1)
+            own_prior = torch.where(needed, self.choice_prior, IMPOSSIBLE)
+            prior = torch.cat([prior.masked_fill(barred, IMPOSSIBLE), own_prior], 1)
             vectors = reading.facts.sentences
             blank = prior.new_zeros(*real.shape, self.choose.out_features)
             choices = blank if vectors is None else take(vectors, batch.choice_sentences)
@@ -126,12 +132,8 @@ class ItemAnswer(nn.Module):
 
     def _spans(self, batch: Batch, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
         """The names and priors of all spans, and a key for each word that they may start or end on."""
-        mentions, sentences, memory, grid = (
-            batch.mentions,
-            batch.sentences,
-            reading.memory,
-            batch.mention_grid,
-        )
+        mentions, sentences, grid = batch.mentions, batch.sentences, batch.mention_grid
+        memory = reading.memory
         words = take(self.word_key(reading.facts.words), mentions.word)
         rows = (
             words.new_zeros(len(words), ROW_WIDTH)
