@@ -187,7 +187,8 @@ def test_lists_are_generated_and_null_is_learned():
     carrying = Reader.train(examples)
     story = "Ines took the sextant. Omar took the key. Ines took the lamp."
     assert carrying.ask(story, "What has Ines got?").text == "sextant, lamp"
-    assert carrying.ask("Omar took the key.", "What has Ines got?").text is None
+    for choices in (None, ["key", "lamp"]):
+        assert carrying.ask("Omar took the key.", "What has Ines got?", choices=choices).text is None
 
 
 @pytest.mark.parametrize("model", ["fast", "dmn", "dmn+"])

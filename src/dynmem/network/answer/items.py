@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dynmem.network.answer.decoder import END
+from dynmem.network.answer.decoder import END, SILENT
 from dynmem.network.batch import NO_TARGET, Batch
 from dynmem.network.episodic.linked_pass import ROW_WIDTH
 from dynmem.network.layers import IMPOSSIBLE, mlp
@@ -119,7 +119,7 @@ class ItemAnswer(nn.Module):
             limited = real.any(1, keepdim=True)
             if self.training:  # so that the answer can be found without choices too
                 limited = limited & (torch.rand_like(prior[:, :1]) > _UNAIDED)
-            barred = limited & ~same.any(2) & (all_names != END)
+            barred = limited & ~same.any(2) & (all_names != END) & (all_names != SILENT)
             # A choice is scored by its own words only when no label or span says it.
             needed = real & ~same.any(1)
             all_names = torch.cat([all_names, offered], 1)
