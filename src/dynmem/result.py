@@ -8,7 +8,7 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A fact that the answer rests on, with the first pass that found it (counted from 1)."""
+    """A fact that the answer rests on, with the first pass that found it (from 1) and its highest weight."""
 
     index: int
     text: str

@@ -15,17 +15,22 @@ from dynmem.result import Answer, Entity, Evidence, Word
 from dynmem.skills.skill import Skill
 
 _DIGITS = 4
+_AJAR, _HALF_OPEN = 0.02, 0.5  # of a fact's highest weight: where a pass counts as having found it
 
 
 def explain(
     skill: Skill, passages: Sequence[Passage], decoded: Sequence[Decoded], memory: Memory
 ) -> list[Answer]:
     weights = memory.weights.cpu().numpy().astype(float).round(_DIGITS)
-    return list(map(partial(_explain, skill), passages, decoded, weights, memory.is_evidence.cpu().numpy()))
+    # Gates that can shut let a fact in on purpose, however little; a softmax leaves some weight on all.
+    opened = _AJAR if memory.used is not None and not skill.reads_words else _HALF_OPEN
+    return list(
+        map(partial(_explain, skill, opened), passages, decoded, weights, memory.is_evidence.cpu().numpy())
+    )
 
 
 def _explain(
-    skill: Skill, passage: Passage, answer: Decoded, weights: np.ndarray, marked: np.ndarray
+    skill: Skill, opened: float, passage: Passage, answer: Decoded, weights: np.ndarray, marked: np.ndarray
 ) -> Answer:
     words = None
     if skill.reads_words:
@@ -47,7 +52,7 @@ def _explain(
         text=answer.text,
         confidence=min(1.0, answer.confidence),
         span=span,
-        evidence=_evidence(passage, weights, facts, needed=answer.text is not None),
+        evidence=_evidence(passage, weights, facts, opened, needed=answer.text is not None),
         reason="The context does not say." if answer.text is None else None,
         generated=skill.answer.generated,
         words=words,
@@ -68,7 +73,9 @@ def _by_fact(passage: Passage, weights: np.ndarray, marked: np.ndarray) -> tuple
     return heaviest, np.array([marked[part].any() for part in parts])
 
 
-def _evidence(passage: Passage, weights: np.ndarray, facts: set[int], *, needed: bool) -> list[Evidence]:
+def _evidence(
+    passage: Passage, weights: np.ndarray, facts: set[int], opened: float, *, needed: bool
+) -> list[Evidence]:
     if not weights.size:
         return []
     if needed and not facts and weights.any():
@@ -76,9 +83,9 @@ def _evidence(passage: Passage, weights: np.ndarray, facts: set[int], *, needed:
     evidence = []
     for index in facts:
         column = weights[:, index].tolist()
-        first = next(number for number, weight in enumerate(column) if weight >= max(column) / 2)
+        first = next(number for number, weight in enumerate(column) if weight >= opened * max(column))
         evidence.append(
-            Evidence(index, passage.facts[index], first + 1, column[first], passage.fact_spans[index])
+            Evidence(index, passage.facts[index], first + 1, max(column), passage.fact_spans[index])
         )
     return sorted(evidence, key=lambda fact: (fact.pass_number, fact.index))
 

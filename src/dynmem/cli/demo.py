@@ -17,6 +17,7 @@ from dynmem.stories import generate_stories
 
 TRAINING_QUESTIONS = 3000
 TRAINING_MINUTES = 0.75
+PASSES = 2  # no question here needs more facts, and each pass then shows one
 STORY = (
     "Ines went to the library. Omar picked up the football. Mei took the lamp. "
     "Omar walked to the orchard. Ines sang a song. Mei hurried to the cellar."
@@ -33,7 +34,9 @@ def demo(
         note(f"Using the model in {out}. Delete that folder to train again.")
     else:
         check_destination(out)
-        reader = train_and_save(generate_stories(TRAINING_QUESTIONS), out, minutes=TRAINING_MINUTES)
+        reader = train_and_save(
+            generate_stories(TRAINING_QUESTIONS), out, minutes=TRAINING_MINUTES, passes=PASSES
+        )
         show("")
     show("A story that it has not seen:", plain(STORY), "", plain(QUESTION, "bold"))
     show_answer(reader.ask(STORY, QUESTION))
