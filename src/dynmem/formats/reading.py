@@ -68,11 +68,6 @@ def iter_examples(
         raise DataError(f"read as {format}, the file has no question or example", file_name(path))
 
 
-def detect_format(path: FilePath) -> str:
-    """The name of the format that a file would be read in."""
-    return _open(path, None, ReadOptions())[0]
-
-
 def _open(path: FilePath, format: str | None, options: ReadOptions) -> tuple[str, Records]:
     if format is not None:
         format = _OTHER_NAMES.get(format.lower(), format.lower())

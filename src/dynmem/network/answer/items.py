@@ -23,11 +23,10 @@ _UNAIDED = 0.25
 
 @dataclass(frozen=True)
 class Candidates:
-    """K things that an item can be: the labels, then W*`longest` spans, then the C choices."""
+    """K things that an item can be: the labels, then W*`longest_span` spans, then the C choices."""
 
     names: Tensor  # B K
     prior: Tensor  # B K, added to the logits
-    longest: int
     keys: Tensor | None  # B W _KEY
     choices: Tensor | None  # B C H
 
@@ -107,8 +106,8 @@ class ItemAnswer(nn.Module):
     def _candidates(self, batch: Batch, reading: Reading) -> Candidates:
         size = len(batch.question)
         names, priors = [self.labels.expand(size, -1)], [reading.question.new_zeros(size, len(self.labels))]
-        keys, choices, longest = None, None, self.longest_span
-        if longest:
+        keys, choices = None, None
+        if self.longest_span:
             span_names, span_prior, keys = self._spans(batch, reading)
             names.append(span_names)
             priors.append(span_prior)
@@ -128,7 +127,7 @@ class ItemAnswer(nn.Module):
             vectors = reading.facts.sentences
             blank = prior.new_zeros(*real.shape, self.choose.out_features)
             choices = blank if vectors is None else take(vectors, batch.choice_sentences)
-        return Candidates(all_names, prior, longest, keys, choices)
+        return Candidates(all_names, prior, keys, choices)
 
     def _spans(self, batch: Batch, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
         """The names and priors of all spans, and a key for each word that they may start or end on."""
@@ -163,7 +162,7 @@ class ItemAnswer(nn.Module):
         if candidates.keys is not None:
             queries, again = self.point(thought).split(2 * _KEY, 1)
             starts, ends = (queries.view(-1, 2, _KEY) @ candidates.keys.mT).unbind(1)  # B W
-            ends = F.pad(ends, (0, candidates.longest - 1)).unfold(1, candidates.longest, 1)
+            ends = F.pad(ends, (0, self.longest_span - 1)).unfold(1, self.longest_span, 1)
             spans = (starts[..., None] + ends).flatten(1) / 2
             if step:
                 spans = spans + 5 * (again - 1) * said[:, len(self.labels) :][:, : spans.size(1)]
@@ -172,16 +171,16 @@ class ItemAnswer(nn.Module):
             logits.append((candidates.choices @ self.choose(thought)[..., None])[..., 0])
         return (torch.cat(logits, 1) + candidates.prior).log_softmax(1)
 
-    def _span_part(self, values: Tensor, candidates: Candidates) -> Tensor:  # B K -> B W*longest
+    def _span_part(self, values: Tensor, candidates: Candidates) -> Tensor:  # B K -> B W*longest_span
         assert candidates.keys is not None
-        return values.narrow(1, len(self.labels), candidates.keys.size(1) * candidates.longest)
+        return values.narrow(1, len(self.labels), candidates.keys.size(1) * self.longest_span)
 
     def _after(self, state: Tensor, candidates: Candidates, matching: Tensor) -> Tensor:
         """The state once an item is said. `matching` scores the candidates that say it."""
         shares = matching.detach().softmax(1)
         item = shares[:, : len(self.labels)] @ self.said
         if candidates.keys is not None:
-            at_word = self._span_part(shares, candidates).unflatten(1, (-1, candidates.longest)).sum(2)
+            at_word = self._span_part(shares, candidates).unflatten(1, (-1, self.longest_span)).sum(2)
             item = item + (at_word[:, None] @ candidates.keys)[:, 0]
         return state + self.advance(torch.cat([state, item], -1))
 
@@ -191,9 +190,9 @@ class ItemAnswer(nn.Module):
             return nowhere, nowhere
         share, place = self._span_part(matching.softmax(1), candidates).max(1)
         # Where a label gave the answer, a span may say the same by chance.
-        return (place // candidates.longest).masked_fill(
+        return (place // self.longest_span).masked_fill(
             share < _COINCIDENCE, -1
-        ), place % candidates.longest + 1
+        ), place % self.longest_span + 1
 
 
 def _pick(scores: Tensor, names: Tensor) -> tuple[Tensor, Tensor]:
