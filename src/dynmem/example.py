@@ -229,13 +229,19 @@ def _strings(value: object, name: str) -> list[str]:
 
 
 def _context(value: Any) -> str | list[str]:
-    is_text = isinstance(value, str) or not isinstance(value, Iterable)
-    facts = [value] if is_text else _list(value, "context")
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        _check_size(len(value) if isinstance(value, str) else 0)
+        return _string(value, "context")
+    facts = _list(value, "context")
     if len(facts) > limits.FACTS:
         raise limits.too_large("the context", limits.FACTS, "facts")
-    if sum(len(fact) for fact in facts if isinstance(fact, str)) > limits.CONTEXT_CHARACTERS:
+    _check_size(sum(len(fact) for fact in facts if isinstance(fact, str)))
+    return _strings(facts, "context")
+
+
+def _check_size(characters: int) -> None:
+    if characters > limits.CONTEXT_CHARACTERS:
         raise limits.too_large("the context", limits.CONTEXT_CHARACTERS, "characters")
-    return _string(value, "context") if is_text else _strings(facts, "context")
 
 
 def _label(value: object, name: str) -> str:

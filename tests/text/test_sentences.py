@@ -93,3 +93,9 @@ def test_sentences_are_ordered_trimmed_and_lose_no_letter(text):
     assert list(filter(str.isalnum, "".join(split_words(" ".join(found))))) == list(
         filter(str.isalnum, "".join(split_words(text)))
     )
+
+
+@seeded
+@given(st.lists(st.sampled_from([*'.!?")*\n\t\x00A7', "word", "prof", "Dr", ". ", " "])).map("".join))
+def test_ascii_splits_as_any_other_text_does(text):
+    assert split_sentences(text) == split_sentences(text + "\n\né")[:-1]

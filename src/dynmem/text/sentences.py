@@ -1,7 +1,6 @@
 """Split text into sentences."""
 
 import re
-from collections.abc import Iterator
 
 import regex
 
@@ -13,12 +12,23 @@ _CLOSER = r"\p{Pe}\p{Pf}"
 # Marks that open as well as close belong to the sentence only if a space follows them.
 _BEFORE_SPACE = rf"""[{_CLOSER}\p{{Pi}}"'*_]*+(?:[ \u00a0\u202f]»)?(?![^{INVISIBLE}])"""
 _NEEDS_NO_SPACE = rf"(?<![.!?…])(?!(?<=\d．)\d)[{_CLOSER}]*+"
-_ENDING = regex.compile(
-    rf"({_STOP}(?<!{_STOP}.){_STOP}*+\ufe0f?+(?:{_BEFORE_SPACE}|{_NEEDS_NO_SPACE}))[{INVISIBLE}]*+"
-)
-_INITIAL = regex.compile(r"\p{Lu}\.")
 # The last letters of most words show at a glance that they are no abbreviation, initial or list number.
-_PLAIN_WORD = re.compile(r"(?!prox|prof|ssrs)[a-z0-9]{4}")
+_PLAIN = r"(?<=[a-z0-9]{4}\.)(?<!prox\.|prof\.|ssrs\.)"
+_SURE, _UNSURE = 1, 2  # the groups of an ending, which hold the gap after it
+
+
+def _ending_pattern(*, stop: str, tail: str, blank: str) -> str:
+    return rf"{stop}(?:{_PLAIN}(?=\s)({blank}++)(?![.»])|(?<!{stop}.){stop}*+{tail}({blank}*+))"
+
+
+_ANY_ENDING = regex.compile(
+    _ending_pattern(
+        stop=_STOP, tail=rf"\ufe0f?+(?:{_BEFORE_SPACE}|{_NEEDS_NO_SPACE})", blank=f"[{INVISIBLE}]"
+    )
+)
+# The same rule for ASCII, where the standard library is several times faster.
+_ASCII_ENDING = re.compile(_ending_pattern(stop="[.!?]", tail=r"""[)\]}"'*_]*+(?![!-~])""", blank="[^!-~]"))
+_INITIAL = regex.compile(r"\p{Lu}\.")
 _OPENERS = "\"'([“‘«_*"
 _LOOK_BACK = 32  # characters; enough for an abbreviation and the word before it
 
@@ -36,7 +46,7 @@ def split_sentences(text: str) -> list[Span]:
     sentences = []
     for lines in paragraphs(text):
         start, end = lines[0][0], lines[-1][1]
-        gaps = list(_gaps_after_stops(text, start, end))
+        gaps = _gaps_after_stops(text, start, end)
         if len(lines) > 1:
             gaps = sorted(gaps + hard_breaks(text, lines, {stop for stop, _ in gaps}))
         for stop, following in gaps:
@@ -48,12 +58,18 @@ def split_sentences(text: str) -> list[Span]:
     return sentences
 
 
-def _gaps_after_stops(text: str, start: int, end: int) -> Iterator[Span]:
-    for match in _ENDING.finditer(text, start, end):
-        following = match.end()
-        if following == end or _ends_sentence(text, start, match.start(), match[1], following):
-            yield match.end(1), following
-            start = following
+def _gaps_after_stops(text: str, start: int, end: int) -> list[Span]:
+    gaps = []
+    for match in (_ASCII_ENDING if text.isascii() else _ANY_ENDING).finditer(text, start, end):
+        if match.lastindex == _SURE:
+            gap = match.span(_SURE)
+        else:
+            gap, stop = match.span(_UNSURE), match.start()
+            if gap[1] < end and not _ends_sentence(text, start, stop, text[stop : gap[0]], gap[1]):
+                continue
+        gaps.append(gap)
+        start = gap[1]
+    return gaps
 
 
 def _ends_sentence(text: str, start: int, stop: int, ending: str, following: int) -> bool:
@@ -64,8 +80,6 @@ def _ends_sentence(text: str, start: int, stop: int, ending: str, following: int
         trails_off = ending.startswith(("..", "…"))
         quoted = ending[0] in "?!" and ending[-1] not in "?!"  # "Who?" he asked.
         return not ((trails_off or quoted) and next_character.islower())
-    if _PLAIN_WORD.match(text, max(start, stop - 4), stop):
-        return True
     words = text[max(start, stop - _LOOK_BACK) : stop].rsplit(None, 2)
     if not words or text[stop - 1].isspace():
         return True
