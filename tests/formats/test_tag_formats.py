@@ -64,3 +64,11 @@ def test_untagged_conllu_is_for_prediction(read):
 def test_faults(read, text, cause):
     with pytest.raises(DataError, match=f"line 3: {cause}"):
         read(text)
+
+
+@pytest.mark.parametrize("title", ["Annotated sentences\n", "Annotated sentences\n\n", "Our tagged news\n\n"])
+@pytest.mark.parametrize("body", ["Ines B-PER\nwon O\n\n", "Oh UH\ntea NN\nbrews VBZ\n\n"])
+def test_a_title_above_tag_columns_is_no_token(read, title, body):
+    examples = read(title + 3 * body)
+    assert examples == read(3 * body)
+    assert examples[0].tokens[0] == body.split()[0]

@@ -51,8 +51,12 @@ def is_conll(head: list[Line]) -> bool:
 def read_conll(lines: Iterator[Line], options: ReadOptions) -> Records:
     head, lines = peek(lines)
     layout = _layout(head)
-    for sentence in sentences(lines):
-        rows = [_row(line, layout) for line in sentence if _holds_token(line, layout, head[0])]
+    heading = _heading(head, layout)
+    if heading and not _HEADER.fullmatch(heading.text.lstrip()):
+        options.on_note(f"{heading.source}: {brief(heading.text.strip())} is taken for a title, and skipped")
+    for block in sentences(lines):
+        sentence = [line for line in block if line is not heading]
+        rows = [_row(line, layout) for line in sentence if _holds_token(line, layout)]
         if not rows:
             continue
         tags = None if layout.tag is None else [row[layout.tag] for row in rows]
@@ -95,12 +99,29 @@ def _mostly(kind: re.Pattern[str], tags: Sequence[str]) -> bool:
     return 2 * sum(kind.fullmatch(tag) is not None for tag in named) >= len(named) > 0
 
 
-def _holds_token(line: Line, layout: _Layout, first: Line) -> bool:
+def _heading(head: list[Line], layout: _Layout) -> Line | None:
+    """The first line, if it names the columns or is a title: what stands for its tag is like no other."""
+    first, row = head[0], cells(head[0])
+    if _HEADER.fullmatch(first.text.lstrip()):
+        return first
+    if layout.tag is None or layout.question == questions.TAGS or not _holds_token(first, layout):
+        return None
+    if len(row) != layout.width:
+        return first if len(head) > 1 and head[1].blank and not _is_tag(row[-1]) else None
+    is_used = any(other[layout.tag :][:1] == [row[layout.tag]] for other in _sample(head[1:]))
+    return None if is_used or _is_tag(row[layout.tag]) else first
+
+
+def _is_tag(text: str) -> bool:
+    return text.isupper() or not text[:1].isalnum() or _ENTITY_TAG.fullmatch(text) is not None
+
+
+def _holds_token(line: Line, layout: _Layout) -> bool:
     text = line.text.lstrip()
     if text.startswith("#"):  # a comment, or a hash sign or hashtag with its tag
         misshapen = text.startswith("# ") and len(cells(line)) != layout.width
         return not (layout.token > 0 or misshapen or _METADATA.match(text))
-    return not (text.startswith(_DOCUMENT_START) or (line is first and _HEADER.fullmatch(text)))
+    return not text.startswith(_DOCUMENT_START)
 
 
 def _row(line: Line, layout: _Layout) -> list[str]:
