@@ -31,9 +31,7 @@ class Vocabulary(Record):
     def learn(cls, counts: Mapping[str, int], entities: set[str], *, subwords: bool) -> Self:
         """From how often each spelling occurs."""
         counts = {spelling: count for spelling, count in counts.items() if count}
-        words: Counter[str] = Counter()
-        for spelling, count in counts.items():
-            words[word_key(spelling)] += count
+        words = count_words(counts)
         # Past the commonest, entities are identifiers: an unknown word serves as well, and is not saved.
         named = [word for word, _ in words.most_common() if word in entities]
         for word in named[_MOST_ENTITIES:]:
@@ -79,6 +77,14 @@ class Vocabulary(Record):
             whole.append(shape)
         found = list(filter(None, map(parts.get, _parts(key)))) if parts else []
         return whole + found, [1.0] * len(whole) + [(len(found) + 2) ** -0.5] * len(found)
+
+
+def count_words(spellings: Mapping[str, int]) -> Counter[str]:
+    """How often each word occurs, from how often each spelling does."""
+    words = Counter[str]()
+    for spelling, count in spellings.items():
+        words[word_key(spelling)] += count
+    return words
 
 
 def _shape(spelling: str) -> str:

@@ -5,6 +5,7 @@ import torch
 from dynmem.answering.options import Options
 from dynmem.answering.predictor import Predictor
 from dynmem.blueprint import Blueprint
+from dynmem.data.vocabulary import count_words
 from dynmem.metrics import rightness
 from dynmem.network.episodic.fast import FastMemory
 from dynmem.network.episodic.reach import Reach
@@ -19,11 +20,11 @@ _SAME_LOSS, _ENOUGH_EXAMPLES = 0.003, 500
 
 def finish(network: Network, course: Course) -> Blueprint:
     blueprint = course.blueprint.model_copy(update={"reach": _find_reach(network, course)})
-    predictor, skills = Predictor(blueprint, network), []
+    predictor, uses, skills = Predictor(blueprint, network), count_words(course.counts), []
     for lesson in course.lessons:
         answered = [pair for pair in predictor.stream(lesson.held_out, Options()) if pair[1].text is not None]
         calibration = Calibration.fit([a.confidence for _, a in answered], [rightness(*p) for p in answered])
-        sample = make_sample(lesson.shown, course.counts, predictor)
+        sample = make_sample(lesson.shown, uses, predictor)
         skills.append(lesson.skill.model_copy(update={"calibration": calibration, "sample": sample}))
     return blueprint.model_copy(update={"skills": skills})
 

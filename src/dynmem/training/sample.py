@@ -1,7 +1,7 @@
 """Something to ask a model, for people to try. It is saved with the model, so it holds no rare word."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -19,13 +19,8 @@ _TRIED, _FACTS, _WORDS = 8, range(4, 9), range(8, 60)
 _LONGEST = 2000  # characters
 
 
-def make_sample(
-    examples: Sequence[Example], counts: Mapping[str, int], predictor: Predictor
-) -> Sample | None:
+def make_sample(examples: Sequence[Example], uses: Counter[str], predictor: Predictor) -> Sample | None:
     """A short training example of common words, with any rare one replaced by random letters and digits."""
-    uses: Counter[str] = Counter()
-    for spelling, count in counts.items():
-        uses[word_key(spelling)] += count
 
     def drawbacks(passage: Passage) -> tuple[float, ...]:
         words = [word for fact in passage.facts[: _WORDS.stop] for word in word_keys(fact)]
@@ -45,7 +40,7 @@ def make_sample(
 def _shorten(passage: Passage) -> Passage:
     """A long context keeps its evidence and its last few facts."""
     example, count = passage.example, len(passage.facts)
-    if count <= _FACTS.stop or example.focus:
+    if count <= _FACTS.stop or example.focus or example.tags:
         return passage
     kept = sorted({*(example.evidence or ()), *range(count - _FACTS.start, count)})
     return Passage(replace(passage.only(kept), answer=example.answer))

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import islice
 from random import Random
 
 from dynmem.data.passage import Passage
 from dynmem.example import Example
 from dynmem.kinds.items import split_list
+from dynmem.skills.frames import frame_of
 from dynmem.text import word_keys
 from dynmem.training.material.idle_facts import IdleFacts
 
@@ -43,8 +44,7 @@ def _needed_facts(
     by_frame = defaultdict(list)
     for passage in passages:
         if passage.example.answer is not None and not (passage.example.choices or passage.example.tokens):
-            words = ("" if word in entities else word for word in word_keys(passage.example.question))
-            by_frame[tuple(word for word, _ in groupby(words))].append(passage)
+            by_frame[frame_of(word_keys(passage.example.question), entities.__contains__)].append(passage)
     for group in by_frame.values():
         if len(group) < _LEAST_USES:
             continue

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -16,6 +16,7 @@ from dynmem.formats import read_text
 from dynmem.formats.folders import files_of
 from dynmem.network.input.fast import FastInput
 from dynmem.network.network import Network
+from dynmem.skills.frames import frame_of
 from dynmem.text import split_sentences, word_key
 
 _MOST_SENTENCES, _LONGEST = 200_000, 400  # characters
@@ -55,13 +56,15 @@ def common_words(
     def words(sentence: int) -> list[str]:
         return [keys[spelling] for spelling in corpus.words[starts[sentence] : starts[sentence + 1]]]
 
-    def pattern(sentence: int) -> tuple[str, ...]:
-        return tuple(word for word, _ in groupby(word if word in plain else "" for word in words(sentence)))
+    def pattern(sentence: int) -> tuple[str | None, ...]:
+        return frame_of(words(sentence), lambda word: word not in plain)
 
     sample = examples[:: 1 + len(examples) // _SAMPLE]
     of_facts = set(map(pattern, {sentence for example in sample for sentence in example.sentences}))
     alike = (
-        found for found in map(pattern, distractors) if found in of_facts and any(map(str.isalnum, found))
+        found
+        for found in map(pattern, distractors)
+        if found in of_facts and any(word.isalnum() for word in found if word)
     )
     if sum(1 for _ in alike) > _ALIKE * len(distractors):
         return []

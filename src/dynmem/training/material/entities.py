@@ -31,20 +31,11 @@ def find_entities(skill: Skill, passages: Sequence[Passage]) -> set[str]:
         in_question.update(question)
         in_context.update(context)
         in_both.update(question & context)
-    asked, copied = _asked(sample, in_question, in_context, in_both), copied_words(skill, sample)
-
     facts = {word_keys(fact) for fact in {fact for passage in sample for fact in passage.facts}}
-    asked -= _ordinary(asked, sample, facts)
+    asked, copied = _asked(sample, facts, in_question, in_context, in_both), copied_words(skill, sample)
     rare = {word for word, count in in_context.items() if count < _RARE_SHARE * len(sample)}
     slots = rare if _is_regular(facts, rare | asked | copied) else set()
     return asked | copied | slots | _bridges(_blank(facts, slots - asked - copied), asked, copied)
-
-
-def _ordinary(asked: set[str], passages: Sequence[Passage], facts: set[Words]) -> set[str]:
-    """Among questions of many sorts, "the" looks asked about. But most facts have it, and it never varies."""
-    uses = Counter(word for fact in facts for word in asked.intersection(fact))
-    common = {word for word, count in uses.items() if count > _ORDINARY * len(facts) > _PATTERN_USES}
-    return common - taking_turns({word_keys(passage.example.question) for passage in passages}, 2)
 
 
 def _is_regular(facts: set[Words], varying: set[str]) -> bool:
@@ -58,7 +49,11 @@ def _blank(facts: Iterable[Words], words: set[str]) -> list[Words]:
 
 
 def _asked(
-    passages: Sequence[Passage], in_question: Counter[str], in_context: Counter[str], in_both: Counter[str]
+    passages: Sequence[Passage],
+    facts: set[Words],
+    in_question: Counter[str],
+    in_context: Counter[str],
+    in_both: Counter[str],
 ) -> set[str]:
     """A question picks these out of its context, or they take turns in one place of a question."""
     picked = {
@@ -67,7 +62,11 @@ def _asked(
         if in_both[word] >= 0.99 * count and max(count, in_context[word]) < 0.98 * len(passages)
     }
     questions = {word_keys(passage.example.question) for passage in passages}
-    return picked | (taking_turns(questions, _LEAST_TURNS) & in_context.keys())
+    asked = picked | (taking_turns(questions, _LEAST_TURNS) & in_context.keys())
+    # Among questions of many sorts, "the" looks asked about. But most facts have it, and it never varies.
+    uses = Counter(word for fact in facts for word in asked.intersection(fact))
+    common = {word for word, count in uses.items() if count > _ORDINARY * len(facts) > _PATTERN_USES}
+    return asked - (common - taking_turns(questions, 2))
 
 
 def copied_words(skill: Skill, passages: Sequence[Passage]) -> set[str]:

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
 
 import numpy as np
 
 from dynmem.data.collate import Collator
 from dynmem.data.corpus import Encoded
+from dynmem.skills.frames import frame_of
 
 _LEAST_EXAMPLES, _LEAST_VALID = 5000, 30
 _WRONG, _LEAST_SHARE = 0.1, 0.08  # a pattern with this much error is shown in full
@@ -18,13 +18,12 @@ class Focus:
     """Examples are grouped by the pattern of their question. Those of rare patterns are always shown."""
 
     def __init__(self, train: Sequence[Encoded], valid: Sequence[Encoded], collate: Collator) -> None:
+        entities = set(collate.keys[collate.is_entity].tolist())
+
         @cache
-        def pattern(question: int) -> tuple[int, ...]:
+        def pattern(question: int) -> tuple[int | None, ...]:
             words = collate.words[collate.starts[question] :][: collate.lengths[question]]
-            return tuple(
-                key
-                for key, _ in groupby(np.where(collate.is_entity[words], -1, collate.keys[words]).tolist())
-            )
+            return frame_of(collate.keys[words].tolist(), entities.__contains__)
 
         by_pattern = defaultdict(list)
         for example in valid if len(train) > _LEAST_EXAMPLES else ():

@@ -1,10 +1,9 @@
 """Hiding words in training, so that the network learns to read words that it has never seen."""
 
-from collections import Counter
-
 import numpy as np
 
 from dynmem.data.corpus import Ints
+from dynmem.data.vocabulary import count_words
 from dynmem.text import word_key
 
 # A word seen n times in training is shown as unknown with chance _RARE / (_RARE + n).
@@ -29,10 +28,7 @@ class Hiding:
         random: np.random.Generator,
         irrelevant: set[str] | None,
     ) -> None:
-        keys = list(map(word_key, counts))
-        totals: Counter[str] = Counter()
-        for key, count in zip(keys, counts.values(), strict=True):
-            totals[key] += count
+        keys, totals = list(map(word_key, counts)), count_words(counts)
         uses = np.array([totals[key] for key in keys])
         self.rare_chance, self.is_foreign = _RARE / (_RARE + uses), uses == 0
         self.rare_chance[[key in (irrelevant or ()) for key in keys]] = 0
