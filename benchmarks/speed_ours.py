@@ -45,9 +45,7 @@ def training_rate(task: Task, options: dict[str, Any]) -> tuple[Figure, "Config"
     steps: list[Progress] = []
     options = options | {"evidence": False, "epochs": 1}
     reader = dynmem.Reader.train(train, valid=valid, on_progress=steps.append, **options)
-    # Not every batch is full, and training may stop before the epoch ends.
-    examples = min(reader.summary.train_examples, steps[-1].step * reader.config.chosen("batch_size"))
-    return with_peak_memory(Figure(examples / steps[-1].seconds)), reader.config
+    return with_peak_memory(Figure(steps[-1].examples / steps[-1].seconds)), reader.config
 
 
 def time_to_match(task: Task, goal: float, options: dict[str, Any]) -> tuple[Figure, Figure]:

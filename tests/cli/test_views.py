@@ -32,7 +32,12 @@ def found_in(facts, *indices):
 
 def progress_at(seconds):
     return Progress(
-        done=seconds / 100, seconds=seconds, seconds_left=100 - seconds, step=1, valid_accuracy=0.5
+        done=seconds / 100,
+        seconds=seconds,
+        seconds_left=100 - seconds,
+        step=1,
+        examples=1,
+        valid_accuracy=0.5,
     )
 
 

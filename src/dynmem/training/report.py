@@ -12,6 +12,7 @@ class Progress(Record):
     seconds: float
     seconds_left: float  # at most
     step: int
+    examples: int  # trained on so far, counting repeats and derived ones
     valid_accuracy: float | None
 
 

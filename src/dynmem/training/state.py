@@ -12,7 +12,7 @@ from dynmem.training.optimiser import Optimiser
 from dynmem.training.report import Check
 from dynmem.training.schedule import Schedule, Score
 
-_PLAIN = ("budget", "step", "seconds", "words", "losses", "best_weights")
+_PLAIN = ("budget", "step", "seconds", "examples", "words", "losses", "best_weights")
 
 
 class Steps:
@@ -55,6 +55,7 @@ class State:
     budget: float  # the seconds that the steps and the closing work may take
     step: int = 0
     seconds: float = 0.0
+    examples: int = 0
     words: int = 0
     losses: list[float] = field(default_factory=list)  # since the last validation
     history: list[Check] = field(default_factory=list)

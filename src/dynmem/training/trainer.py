@@ -38,7 +38,7 @@ def first_state(network: Network, course: Course, deadline: float, team: Team) -
     schedule = Schedule(config.chosen("epochs") * len(steps.epoch), config.chosen("patience"), budget)
     schedule.firms_up = _firms_up(course.blueprint)
     schedule.least_steps = _SIEVE_STEPS if course.distractors else 0
-    interval = min(max(len(steps.epoch), _LEAST_INTERVAL), _MOST_INTERVAL)
+    interval = min(max(len(steps.epoch) // _LEAST_INTERVAL, 1) * _LEAST_INTERVAL, _MOST_INTERVAL)
     return State(network, course, optimiser, schedule, steps, interval, budget)
 
 
@@ -69,6 +69,7 @@ def fit(
             _validate(state, team, firmness)  # the fault may lie in one batch, which moved no weight
             return "diverged"
         state.losses.append(total_loss / team.size)
+        state.examples += len(group)
         state.words += share.words
         # Leave time for the last validation and the summary.
         schedule.seconds = state.budget - min(state.budget / 2, state.seconds / state.words * closing)
@@ -126,6 +127,7 @@ def _progress(state: State, done: float) -> Progress:
         seconds=state.seconds,
         seconds_left=state.seconds * (1 - done) / done,
         step=state.step,
+        examples=state.examples,
         valid_accuracy=state.history[-1].valid_accuracy if state.history else None,
     )
 
