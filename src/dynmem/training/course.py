@@ -26,7 +26,7 @@ from dynmem.skills.discover import discover_skills
 from dynmem.skills.routing import Router
 from dynmem.skills.skill import Skill
 from dynmem.training.continuing import Found, grow_skills
-from dynmem.training.defaults import choose_defaults
+from dynmem.training.defaults import choose_defaults, practice_needed
 from dynmem.training.material.distractors import Distractors, common_words, near_misses, read_distractors
 from dynmem.training.material.focus import Focus
 from dynmem.training.material.hiding import Hiding
@@ -51,6 +51,7 @@ class Lesson:
     hiding: Hiding
     held_out: list[Example]  # some of `valid`, to calibrate on
     shown: list[Example]  # some of `train`, to make a sample from
+    practice: int  # how much it needs, beside the other lessons
 
     @cached_property
     def words(self) -> int:
@@ -127,6 +128,7 @@ class Course:
                 ),
                 _some(plan.valid, _WRITTEN_AT_END if plan.skill.answer.generated else _ASKED_AT_END),
                 _some(plan.train, _ASKED_AT_END),
+                practice_needed(plan.skill, plan.reads_prose),
             )
             for plan, taught, made in zip(plans, train, derived, strict=True)
         ]
@@ -167,11 +169,13 @@ class Course:
         `errors` are those of the groups of `focus`.
         """
         largest, steps = max(lesson.words for lesson in self.lessons), []
+        least_practice = min(lesson.practice for lesson in self.lessons)
         for number, lesson in enumerate(self.lessons):
             size = self.blueprint.config.chosen("batch_size")
             if lesson.words < largest:  # a small skill takes more steps, so that it is not drowned
                 size = min(size, max(_SMALL_BATCH, len(lesson.train) // _STEPS_A_SKILL))
-            for _ in range(min(_MOST_REPEATS, round((largest / lesson.words) ** 0.5))):
+            repeats = round((largest / lesson.words) ** 0.5 * lesson.practice / least_practice)
+            for _ in range(min(_MOST_REPEATS, repeats)):
                 steps += [(number, group) for group in self._groups(lesson, size, errors)]
         return [steps[index] for index in self.random.permutation(len(steps))]
 

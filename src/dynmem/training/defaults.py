@@ -36,7 +36,7 @@ _MANY_EXAMPLES, _MANY_REGULAR_EXAMPLES, _LARGE_BATCH = 50_000, 5000, 128
 _STEPS, _PROSE_STEPS, _FINE_TUNING_STEPS = 2000, 400, 400
 # Regular text can sit on a long plateau, and stops early once it is solved or overfits.
 _REGULAR_STEPS, _REGULAR_EPOCHS = 6000, 12
-_LEAST_EPOCHS, _FINE_TUNING_EPOCHS, _WRITING_EPOCHS, _MOST_EPOCHS = 3, 2, 5, 400
+_LEAST_EPOCHS, _FINE_TUNING_EPOCHS, _WRITING_EPOCHS, _JOINT_EPOCHS, _MOST_EPOCHS = 3, 2, 5, 2, 400
 
 
 def choose_defaults(
@@ -70,12 +70,21 @@ def _fast(
     # A small network's step is mostly overhead, so it takes large batches as soon as there are enough.
     if examples > (_MANY_EXAMPLES if chosen["layers"] or reads_prose else _MANY_REGULAR_EXAMPLES):
         chosen["batch_size"] = _LARGE_BATCH
+    if len(skills) > 1 and examples > _MANY_EXAMPLES and chosen["layers"]:
+        least_epochs = _JOINT_EPOCHS  # as an epoch goes through most skills several times
     if config.freeze_encoder:
         chosen, steps, least_epochs = chosen | _FROZEN, min(steps, _STEPS), _LEAST_EPOCHS
     elif config.encoder:
         chosen, steps, least_epochs = chosen | _FINE_TUNED, _FINE_TUNING_STEPS, _FINE_TUNING_EPOCHS
     epochs = math.ceil(steps * (config.batch_size or chosen["batch_size"]) / examples)
     return chosen | {"epochs": min(max(epochs, least_epochs), _MOST_EPOCHS)}
+
+
+def practice_needed(skill: Skill, reads_prose: bool) -> int:
+    """The least epochs of a model with this skill alone."""
+    if skill.answer.kind == "text":
+        return _WRITING_EPOCHS
+    return _LEAST_EPOCHS if skill.reads_words or reads_prose else _REGULAR_EPOCHS
 
 
 def _classic(config: Config, examples: Sequence[Encoded]) -> dict[str, Any]:
