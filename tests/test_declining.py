@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -109,3 +110,24 @@ def test_the_sample_is_answered_and_holds_no_rare_word(reader):
     example = Reader.train(rows, epochs=2).describe()[0]["example"]
     assert "Patient" in json.dumps(example)
     assert "Xq" not in json.dumps(example)
+
+
+def test_a_name_of_two_words_must_be_mentioned_whole(monkeypatch):
+    random, examples = Random(0), []
+    for _ in range(300):
+        names = map(" ".join, zip(random.sample(PEOPLE[:4], 3), random.sample(PEOPLE[4:8], 3), strict=True))
+        places = {name: random.choice(PLACES) for name in names}
+        asked = random.choice(list(places))
+        facts = [f"{name} went to the {place}." for name, place in places.items()]
+        examples.append(Example(facts, f"Where is {asked}?", places[asked]))
+    reader = Reader.train(examples, epochs=2)
+    known, mixed = f"{PEOPLE[0]} {PEOPLE[4]}", f"{PEOPLE[0]} {PEOPLE[5]}"
+    others = [f"{PEOPLE[0]} {PEOPLE[6]}", f"{PEOPLE[1]} {PEOPLE[4]}", f"{PEOPLE[1]} {PEOPLE[5]}"]
+    facts = [f"{name} went to the loft." for name in ["Zoltan Kiss"] * 3 + [known] + others * 3]
+    memory = reader.memory()
+    memory.add(facts)
+    monkeypatch.setattr(reader.network.memory, "shut", reader.network.memory.shut + 100)  # nothing is read
+    for ask in (partial(reader.ask, facts), memory.ask):
+        assert f'does not mention "{mixed}"' in ask(f"Where is {mixed}?").reason
+        assert "mention" not in ask(f"Where is {known}?").reason
+        assert "mention" not in ask(f"Where is {known} now?").reason

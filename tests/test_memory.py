@@ -216,3 +216,12 @@ def test_useless_distractors_are_refused(tmp_path, examples, cause):
     (tmp_path / "empty.txt").touch()
     with pytest.raises(DynmemError, match=cause):
         Reader.train(examples, distractors=tmp_path)
+
+
+@pytest.mark.parametrize("which", ["reader", "untrained"])
+def test_a_large_batch_looks_only_at_linked_facts_and_answers_the_same(request, monkeypatch, which):
+    reader, examples = request.getfixturevalue(which), generate_stories(80, seed=3)
+    monkeypatch.setattr(reader.network.memory, "reach", Reach(follows_links=True))
+    examples.append(Example("Zoltan slept.", "Where is Omar?"))
+    for found, example in zip(reader.predict(examples), examples, strict=True):
+        assert_same(found, reader.ask(example.context, example.question))

@@ -21,7 +21,8 @@ def test_the_passes_follow_a_title_to_its_paragraph(prose):
         assert fact.to_dict()["title"] == unseen[0].titles[fact.index]
 
 
-def test_neighbours_in_a_batch_change_nothing(prose):
+def test_neighbours_in_a_batch_change_nothing():
+    prose = Reader.train(toy.articles(40), epochs=1, width=8, word_width=8)  # its gates are all ajar
     examples = toy.articles(3, seed=2)
     examples[1] = replace(examples[1], context=examples[1].context[:4], titles=None, evidence=None)
     for together, example in zip(prose.predict(examples), examples, strict=True):

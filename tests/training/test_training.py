@@ -1,9 +1,11 @@
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
 import torch
+from toy_tasks import sentiment
 
 from dynmem import Example, Reader
 from dynmem.config import Config
@@ -180,3 +182,20 @@ def test_soap_finds_a_small_signal_beside_a_large_shared_one():
         return loss.item()
 
     assert final_loss(partial(Soap, largest_side=16)) < final_loss(torch.optim.AdamW) / 10
+
+
+def test_beside_other_skills_stories_get_more_practice():
+    course = Course([*generate_stories(200), *sentiment(200)], None, Config())
+    shown = Counter(course.lessons[n].skill.reads_words for n, group in course.epoch() for _ in group)
+    stories = next(lesson for lesson in course.lessons if not lesson.skill.reads_words)
+    assert shown[False] >= 4 * len(stories.train)
+    assert shown[True] >= 180
+
+
+def test_firm_gates_are_trained_without_noise_too():
+    course = Course(generate_stories(60), None, Config(evidence=False))
+    network, batch = course.blueprint.build(course.head_start), course.training_batch(0, range(20))
+    network.memory.firm_up(0.8)
+    noisy, plain = (network.train(mode)(batch).memory.weights for mode in (True, False))
+    torch.testing.assert_close(noisy[::2], plain[::2])
+    assert not torch.allclose(noisy[1::2], plain[1::2], atol=1e-3)

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from dynmem.network.outputs import Memory
 from dynmem.result import Answer, Entity, Evidence, Word
 from dynmem.skills.skill import Skill
 
-_DIGITS = 4
+_DIGITS, _START = 4, itemgetter(0)
 _AJAR, _HALF_OPEN = 0.02, 0.5  # of a fact's highest weight: where a pass counts as having found it
 
 
@@ -45,12 +46,12 @@ def _explain(
         weights = weights[:, : len(passage.words)]
         words = list(map(Word, passage.words, passage.word_spans, weights.T.tolist()))
         weights, marked = _by_fact(passage, weights, marked)
-    weights, facts = weights[:, : len(passage.facts)], set(marked.nonzero()[0].tolist())
+    table, facts = weights[:, : len(passage.facts)].tolist(), set(marked.nonzero()[0].tolist())
 
     if span := answer.span:
-        facts.add(bisect_right(passage.fact_spans, span[0], key=lambda fact: fact[0]) - 1)
+        facts.add(bisect_right(passage.fact_spans, span[0], key=_START) - 1)
     if answer.text is not None:
-        if not facts and weights.any():
+        if not facts and any(map(any, table)):
             facts.add(int(weights.max(0).argmax()))
         for thing in decision.named:  # with no mention of it, the reader would decline
             if thing.facts and facts.isdisjoint(thing.facts):
@@ -61,7 +62,7 @@ def _explain(
         text=answer.text,
         confidence=answer.confidence,
         span=span,
-        evidence=_evidence(passage, weights, facts, opened),
+        evidence=_evidence(passage, table, facts, opened),
         reason=decision.reason,
         runners_up=decision.runners_up,
         alignment=answer.alignment,
@@ -72,7 +73,7 @@ def _explain(
         tags=answer.tags,
         entities=_entities(passage, answer.tags or []) if has_entities else None,
         facts=passage.facts,
-        weights=weights.tolist(),
+        weights=table,
     )
 
 
@@ -85,23 +86,20 @@ def _by_fact(passage: Passage, weights: np.ndarray, marked: np.ndarray) -> tuple
     return heaviest, np.array([marked[part].any() for part in parts])
 
 
-def _evidence(passage: Passage, weights: np.ndarray, facts: set[int], opened: float) -> list[Evidence]:
-    if not weights.size:
+def _evidence(passage: Passage, weights: list[list[float]], facts: set[int], opened: float) -> list[Evidence]:
+    if not (weights and passage.facts):
         return []
-    evidence, titles = [], passage.example.titles
+    found, titles = [], passage.example.titles
     for index in facts:
-        column = weights[:, index].tolist()
-        least = opened * max(column)
-        first = (
-            next(number for number, weight in enumerate(column) if weight >= least)
-            if least
-            else len(column) - 1
-        )
-        title = titles[index] if titles else None
-        evidence.append(
-            Evidence(index, passage.facts[index], first + 1, max(column), passage.fact_spans[index], title)
-        )
-    return sorted(evidence, key=lambda fact: (fact.pass_number, fact.index))
+        column = [row[index] for row in weights]
+        heaviest, first = max(column), 0
+        while first + 1 < len(column) and not column[first] >= opened * heaviest > 0:
+            first += 1
+        found.append((first + 1, index, heaviest))
+    return [
+        Evidence(i, passage.facts[i], number, weight, passage.fact_spans[i], titles[i] if titles else None)
+        for number, i, weight in sorted(found)
+    ]
 
 
 def _entities(passage: Passage, tags: Sequence[str]) -> list[Entity]:

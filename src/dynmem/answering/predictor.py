@@ -30,9 +30,10 @@ from dynmem.network.network import Network
 from dynmem.result import EMPTY, Answer
 from dynmem.skills.routing import Router
 from dynmem.skills.skill import Skill
+from dynmem.skills.slots import slots_to_mention
 from dynmem.text import word_keys
 
-_BATCH_SIZE = 128
+_BATCH_SIZE = 512
 # Examples are sorted by length within a chunk, so memory follows the chunk and not the input.
 _CHUNK_EXAMPLES, _CHUNK_CHARACTERS = 2048, 2**21
 _LONG = 2**16  # characters; in a longer context, the facts that matter are found first
@@ -73,8 +74,10 @@ class Predictor:
         corpus = Corpus()
         encoded = skill.encode(corpus, Passage(Example([], question)), labels=False)
         batch = Collator(corpus, self.speller)([encoded], False).to(self.network.device)
-        names = list(map(name_word, word_keys(question)))
-        return places[Search(shelf, slots[places], batch, names).run()].tolist()
+        names = list(map(name_word, words := word_keys(question)))
+        required = slots_to_mention(words, self.speller.is_entity, skill.required_slots)
+        phrases = [names[slot.start : slot.stop] for slot, is_whole in required if is_whole]
+        return places[Search(shelf, slots[places], batch, names).run(phrases)].tolist()
 
     def answer_as(self, number: int, options: Options, passages: Sequence[Passage]) -> list[Answer]:
         """With one skill, and from every fact."""
@@ -134,10 +137,12 @@ class Predictor:
         batch_size = options.batch_size or _BATCH_SIZE
         for group in group_by_length([encoded[index] for index in readable], batch_size):
             indices = [readable[place] for place in group]
-            batch = collate([encoded[index] for index in indices], skill.reads_words).to(device)
-            reading, told = self.network(batch), [passages[index] for index in indices]
-            ranked = kind.decode(self.network.answers[number], batch, reading, told, decoding)
+            batch = collate([encoded[index] for index in indices], skill.reads_words)
+            told = [passages[index] for index in indices]
             named = find_named(skill, self.speller, [passage.example.question for passage in told], batch)
+            batch = batch.to(device)
+            reading = self.network(batch)
+            ranked = kind.decode(self.network.answers[number], batch, reading, told, decoding)
             decisions = [decide(*pair, skill, options) for pair in zip(ranked, named, strict=True)]
             answers.update(zip(indices, explain(skill, told, decisions, reading.memory), strict=True))
         return [

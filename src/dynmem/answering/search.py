@@ -4,6 +4,7 @@ A shut fact changes nothing, so those few, with their neighbours, give the answe
 """
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 import torch
@@ -26,7 +27,6 @@ from dynmem.network.episodic.linked_pass import (
 from dynmem.network.episodic.links import Links
 from dynmem.network.episodic.overlap import Overlap
 from dynmem.network.episodic.reach import hear, within_reach
-from dynmem.network.layers import IMPOSSIBLE
 
 _FACTS_A_CALL = 4096
 _MARGIN = 0.01  # for rounding: a fact this close to opening is kept too
@@ -57,11 +57,14 @@ class Search:
         self.kept = np.zeros(0, np.int64)
         self.weights, self.log_unused = self.question.new_zeros(1, 2, 0), self.question.new_zeros(1, 0)
 
-    def run(self) -> Ints:
-        """The places of the facts that matter."""
+    def run(self, phrases: Sequence[Sequence[int]]) -> Ints:
+        """The places of the facts that matter. One fact must hold all the names of each of the `phrases`."""
         # The latest fact on each thing asked about shows whether the text mentions it.
-        latest = [self._holding(np.array([key]))[-1:] for key in np.flatnonzero(self.heard)]
-        self._keep(np.concatenate([[0], *latest]))
+        holding = {key: self._holding(np.array([key])) for key in np.flatnonzero(self.heard).tolist()}
+        keys, nowhere = self.shelf.keys, self.kept[:0]
+        wholes = ([holding.get(keys.get(name, -1), nowhere) for name in names] for names in phrases)
+        mentions = [*holding.values(), *(reduce(np.intersect1d, parts) for parts in wholes)]
+        self._keep(np.concatenate([[0], *(places[-1:] for places in mentions)]))
         linked, searched = self.kept[:0], np.zeros_like(self.heard)
         for number, one_pass in enumerate(self.module.passes):
             assert isinstance(one_pass, LinkedPass)
@@ -86,9 +89,7 @@ class Search:
         for part in np.split(places, range(size, len(places), size)):
             both = np.union1d(part, self.kept)  # a fact is told where it lies among the kept ones
             scene, state, keys = self._set_out(both)
-            logits = one_pass.judge(scene, state)[1].masked_fill(
-                ~self._allowed(scene, state, keys), IMPOSSIBLE
-            )
+            _, logits = one_pass.judge(scene, state, self._allowed(scene, state, keys))
             parts.append(logits[..., self._tensor(both.searchsorted(part))])
         logits, shut = torch.cat(parts, 2), self.module.shut
         has_weight = gate_weights(logits, logits > shut + _MARGIN) > OVERRIDDEN / 2

@@ -1,7 +1,7 @@
 """Turning encoded examples into a batch of tensors, with no Python loop over words."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 import torch
@@ -48,7 +48,7 @@ class Collator:
         asked = np.array([example.question for example in examples], np.int64)
         wanted = np.concatenate([asked, told, offered, np.array(distractors, np.int64)])
         sentences, local, spellings = self.sentences(wanted, disguise)
-        asked, told, offered, ignored = np.split(local, np.cumsum([size, len(told), len(offered)]))
+        asked, told, offered, ignored = _cut(local, size, len(told), len(offered))
         lengths, starts = sentences.lengths.numpy(), sentences.starts.numpy()
 
         units = np.array([example.units for example in examples])
@@ -62,7 +62,7 @@ class Collator:
         owners = np.concatenate([unit // is_unit.shape[1], question_example, title_unit // is_unit.shape[1]])
         mentioned = np.concatenate([spellings[word], spellings[question_word], title_spellings])
         names, first, row = np.unique(owners * len(self.keys) + self.keys[mentioned], True, True)
-        row, question_row, title_row = np.split(row, [len(word), len(word) + len(question_word)])
+        row, question_row, title_row = _cut(row, len(word), len(question_word))
         is_asked, rarity = np.zeros(len(names), bool), self.rarity[mentioned[first]]
         is_asked[question_row] = True
 
@@ -109,8 +109,10 @@ class Collator:
         sentence, position = _expand(lengths)
         spellings = self.words[self.starts[distinct][sentence] + position]
         used_spellings, spelling = np.unique(spellings, return_inverse=True)
-        parts = map(tensor, (spelling, sentence, position, lengths, _starts(lengths)))
-        return Sentences(self._spellings(used_spellings, disguise), *parts), local[1:], spellings
+        bags, is_entity = self._spellings(used_spellings, disguise)
+        room, standing = lengths[sentence] - position, _standing(is_entity[spelling], sentence)
+        parts = map(tensor, (spelling, sentence, position, room, standing, lengths, _starts(lengths)))
+        return Sentences(bags, *parts), local[1:], spellings
 
     def _titles(self, examples: Sequence[Encoded], width: int) -> tuple[Ints, Ints, Ints]:
         """The unit and spelling of each word of each fact's title, and each unit's paragraph."""
@@ -121,15 +123,29 @@ class Collator:
         unit, word = runs(self.starts[grid.ravel()], self.lengths[grid.ravel()])
         return unit, self.words[word], opens.cumsum() - 1
 
-    def _spellings(self, spellings: Ints, disguise: Disguise | None) -> Spellings:
+    def _spellings(self, spellings: Ints, disguise: Disguise | None) -> tuple[Spellings, np.ndarray]:
+        """Their features, and which are shown as entities."""
         spelled_as, unknown = disguise(spellings) if disguise else (spellings, np.zeros(len(spellings), bool))
         counts = self.feature_counts[spelled_as]
         (_, index), starts = runs(self.feature_starts[spelled_as], counts), _starts(counts)
         features = self.features[index]
         if self.has_word_feature:
             features[starts[unknown]] = UNKNOWN
-        is_entity, weights = self.is_entity[spellings] | unknown, self.feature_weights[index]
-        return Spellings(*map(tensor, (features, weights, starts, is_entity, self.vectors[spelled_as])))
+        parts = features, self.feature_weights[index], starts, self.vectors[spelled_as]
+        return Spellings(*map(tensor, parts)), self.is_entity[spellings] | unknown
+
+
+def _standing(is_entity: np.ndarray, sentence: Ints) -> np.ndarray:
+    standing, named = np.zeros((len(sentence), 3), np.float32), sentence[is_entity]
+    totals = np.bincount(named)
+    standing[:, 0], standing[:, 1] = 1, is_entity
+    standing[is_entity, 2] = (2 * _expand(totals)[1] + 1) / totals[named] - 1
+    return standing
+
+
+def _cut(values: Ints, *sizes: int) -> list[Ints]:
+    """Parts of the given sizes, then the rest."""
+    return [values[start:stop] for start, stop in pairwise([0, *accumulate(sizes), None])]
 
 
 def _starts(counts: Ints) -> Ints:

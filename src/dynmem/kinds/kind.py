@@ -1,7 +1,6 @@
 """A kind of answer turns answers into symbols for an answer module, and its symbols back into answers."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from torch import nn
@@ -14,8 +13,7 @@ from dynmem.network.outputs import Reading
 from dynmem.result import Span, Written
 
 
-@dataclass(frozen=True, slots=True)
-class Decoded:
+class Decoded(NamedTuple):
     text: str | None
     confidence: float
     span: Span | None = None  # of the context, when the answer was copied from one place

@@ -18,6 +18,8 @@ NO_TARGET = -1
 @dataclass(frozen=True)
 class Tensors:
     def to(self, device: torch.device) -> Self:
+        if device.type == "cpu":  # where batches are made
+            return self
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         moved = {name: v.to(device) for name, v in values.items() if isinstance(v, Tensor | Tensors)}
         return replace(self, **moved)
@@ -30,7 +32,6 @@ class Spellings(Tensors):
     features: Tensor
     weights: Tensor  # one for each feature
     starts: Tensor  # V
-    is_entity: Tensor  # V, whether the word is unknown, or known to stand for someone or something
     vector: Tensor  # V, among the pretrained vectors from 1, or 0
 
 
@@ -42,6 +43,9 @@ class Sentences(Tensors):
     spelling: Tensor  # N, of each word
     sentence: Tensor  # N, of each word
     position: Tensor  # N, in its sentence
+    room: Tensor  # N, the words from this one to its sentence's end
+    # N 3: a constant, whether the word is an entity, and its place among its sentence's entities from -1 to 1
+    standing: Tensor
     lengths: Tensor  # U
     starts: Tensor  # U
 
@@ -60,7 +64,7 @@ class Rows(Tensors):
     """What is known of the word in each row of the word table."""
 
     asked: Tensor  # whether the question holds it
-    is_entity: Tensor
+    is_entity: Tensor  # whether it is unknown, or known to stand for someone or something
     rarity: Tensor  # from 0 for the commonest word in training to 1 for an unknown one
 
 

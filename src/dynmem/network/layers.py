@@ -1,14 +1,24 @@
 """Small layers that several modules use."""
 
+from collections.abc import Iterable
+from typing import cast
+
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 # A logit that softmax gives no weight, and that stays finite when summed.
 IMPOSSIBLE = -1e4
 
 
-def mlp(inputs: int, hidden: int, outputs: int, *, bias: bool = True) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, hidden, bias), nn.SiLU(), nn.Linear(hidden, outputs, bias))
+class Mlp(nn.Sequential):
+    def __init__(self, inputs: int, hidden: int, outputs: int, *, bias: bool = True) -> None:
+        super().__init__(nn.Linear(inputs, hidden, bias), nn.SiLU(), nn.Linear(hidden, outputs, bias))
+
+    def forward(self, x: Tensor) -> Tensor:
+        # On a single question, calling the three modules costs more than their work.
+        first, _, second = cast("Iterable[nn.Linear]", self)
+        return F.linear(F.silu(F.linear(x, first.weight, first.bias)), second.weight, second.bias)
 
 
 class Dropout(nn.Module):

@@ -23,7 +23,7 @@ def name_phrase(words: Iterable[str]) -> int:
 
 def name_spans(words: Tensor, longest: int) -> Tensor:
     """From B W names of words to B W `longest` names of the spans that start at each."""
-    names = [torch.full_like(words, _START)]
-    for following in F.pad(words, (0, longest - 1)).unfold(1, longest, 1).unbind(-1):
-        names.append(names[-1] * _MULTIPLIER + following)
-    return torch.stack(names[1:], -1)
+    names = [words + _START * _MULTIPLIER]
+    for skipped in range(1, longest):
+        names.append(F.pad(words, (0, skipped))[:, skipped:].add(names[-1], alpha=_MULTIPLIER))
+    return torch.stack(names, -1)

@@ -47,6 +47,16 @@ def take(vectors: Tensor, index: Tensor) -> Tensor:
     return vectors.index_select(0, index.flatten()).view(*index.shape, *vectors.shape[1:])
 
 
+def on_some(marks: Tensor | None, layer: Callable[..., Tensor], *grids: Tensor) -> Tensor:
+    """`layer(*grids)` where the B T `marks` are not 0, and 0 elsewhere. A grid is B T X, or B 1 X."""
+    if marks is None:
+        return layer(*grids)
+    places = marks.flatten().nonzero()[:, 0]
+    rows = places // marks.size(1)
+    found = layer(*(take(grid.flatten(0, 1), places if grid.size(1) > 1 else rows) for grid in grids))
+    return found.new_zeros(marks.numel(), found.size(1)).index_copy_(0, places, found).view(*marks.shape, -1)
+
+
 def sum_by(index: Tensor, values: Tensor, size: int) -> Tensor:
     """The sum of the values at each index below `size`."""
     return values.new_zeros(size, *values.shape[1:]).index_add_(0, index, values)

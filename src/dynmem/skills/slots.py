@@ -1,7 +1,7 @@
 """The places of a question that name something, and which of those a context must mention."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from dynmem.data.passage import Passage
@@ -23,6 +23,19 @@ def find_slots(words: Sequence[str], is_entity: Callable[[str], bool]) -> Iterat
             before += words[places[0] : places[-1] + 1]
 
 
+def slots_to_mention(
+    words: Sequence[str], is_entity: Callable[[str], bool], required: Container[str]
+) -> list[tuple[range, bool]]:
+    """The required slots of a question, and whether one fact must hold all of a slot's words."""
+    slots = find_slots(words, is_entity)
+    return [(slot, _whole(name, slot) in required) for name, slot in slots if name in required]
+
+
+def _whole(name: str, slot: range) -> str:
+    """It counts the words, so that a new one beside a name, as in "Omar now", is no part of it."""
+    return f"{name} ({len(slot)} words)"
+
+
 def required_slots(passages: Iterable[Passage], entities: set[str], known: Iterable[str] = ()) -> list[str]:
     """The slots whose words the context has whenever there is an answer.
 
@@ -35,5 +48,8 @@ def required_slots(passages: Iterable[Passage], entities: set[str], known: Itera
             words, told = word_keys(passage.example.question), passage.vocabulary()
             for name, slot in find_slots(words, entities.__contains__):
                 uses[name] += 1
-                misses[name] += told.isdisjoint(words[slot.start : slot.stop])
+                misses[name] += told.isdisjoint(filler := set(words[slot.start : slot.stop]))
+                if len(slot) > 1:
+                    uses[whole := _whole(name, slot)] += 1
+                    misses[whole] += not any(map(filler.issubset, map(word_keys, passage.facts)))
     return sorted(name for name, n in uses.items() if n >= _LEAST_USES and misses[name] <= _MOST_MISSES * n)

@@ -1,7 +1,7 @@
 """An answer of one or more items, each a label, a span of the context or one of the given choices."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,14 +12,14 @@ from torch import Tensor, nn
 from dynmem.network.answer.decoder import END, SILENT
 from dynmem.network.batch import NO_TARGET, Batch
 from dynmem.network.episodic.linked_pass import ROW_WIDTH
-from dynmem.network.layers import IMPOSSIBLE, mlp
+from dynmem.network.layers import IMPOSSIBLE, Mlp
 from dynmem.network.names import name_spans
 from dynmem.network.outputs import Fit, Reading
 from dynmem.network.ragged import take
 
 _WORD_KEY = 16
 _KEY = ROW_WIDTH + _WORD_KEY
-_FINALISTS = 8
+_FINALISTS, _MANY_WORDS = 8, 1000
 _COINCIDENCE = 1e-3
 _UNAIDED = 0.25
 _UNREAD = -25.0  # a prior below this is that of a fact which no gate opened on
@@ -82,7 +82,7 @@ class ItemAnswer(nn.Module):
             self.point, self.word_key = nn.Linear(2 * width, 2 * _KEY + 1), nn.Linear(word_width, _WORD_KEY)
         if steps > 1:
             self.said = nn.Parameter(torch.randn(len(labels), _KEY))
-            self.advance = mlp(2 * width + _KEY, 2 * width, 2 * width)
+            self.advance = Mlp(2 * width + _KEY, 2 * width, 2 * width)
 
     def forward(self, batch: Batch, reading: Reading) -> Fit:
         candidates, target = self._candidates(batch, reading, 1e-4 if self.training else 1e-12), batch.target
@@ -99,6 +99,10 @@ class ItemAnswer(nn.Module):
 
     def predict(self, batch: Batch, reading: Reading, ranks: int = 1) -> list[Picks]:
         """The likeliest answers that differ in their first item, best first."""
+        used, places = reading.memory.used, None
+        if self.longest_span and used is not None and batch.mention_grid.numel() > _MANY_WORDS:
+            places = _read_first(batch, used)  # no other word can be copied
+            batch = replace(batch, mention_grid=batch.mention_grid.gather(1, places))
         candidates, ranked = self._candidates(batch, reading, 0), []
         taken = torch.zeros_like(candidates.names, dtype=torch.bool)
 
@@ -111,7 +115,7 @@ class ItemAnswer(nn.Module):
                 fresh = item.matches if picks else item.matches & ~taken
                 chance = (item.scores.exp() * fresh).sum(1)
                 taken = taken if picks else taken | fresh
-                picks.append((item.name, chance, *self._best_span(item.matching, candidates)))
+                picks.append((item.name, chance, *self._best_span(item.matching, candidates, places)))
                 if self.steps > 1 and (item.name == END).all():
                     break
             ranked.append(Picks(*(torch.stack(column, 1) for column in zip(*picks, strict=True))))
@@ -161,32 +165,24 @@ class ItemAnswer(nn.Module):
 
     def _spans(self, batch: Batch, reading: Reading, unread: float) -> tuple[Tensor, Tensor, Tensor]:
         """The names and priors of all spans, and a key for each word that they may start or end on."""
-        mentions, sentences, grid = batch.mentions, batch.sentences, batch.mention_grid
-        memory = reading.memory
-        words = take(self.word_key(reading.facts.words), mentions.word)
-        rows = (
-            words.new_zeros(len(words), ROW_WIDTH)
-            if memory.table is None
-            else take(memory.table, mentions.row)
-        )
-        keys = take(F.pad(torch.cat([rows, words], 1), (0, 0, 0, 1)), grid)
+        mentions, grid, memory = batch.mentions, batch.mention_grid, reading.memory
+        room = take(batch.sentences.room, mentions.word)
+        columns = torch.stack([mentions.word, mentions.row, mentions.unit, batch.names, room])
+        word, row, unit, names, room = F.pad(columns, (0, 1))[:, grid]  # B W; padding has no room
+        words = take(self.word_key(reading.facts.words), word)
+        rows = words.new_zeros(*grid.shape, ROW_WIDTH) if memory.table is None else take(memory.table, row)
 
         # An answer is copied from a fact that was read, so the evidence always holds it.
-        read = words.new_zeros(len(words))
+        read = words.new_zeros(())
         if memory.used is not None:
             read = (memory.used.detach() + unread).log().clamp(min=IMPOSSIBLE)
             if self.training and memory.wanted is not None:
                 soft = (memory.wanted + unread).log()
                 read = read + soft - soft.detach()
-            read = take(read.flatten(), mentions.unit)
-        room = (sentences.lengths[sentences.sentence] - sentences.position)[mentions.word]
-        fits = F.pad(room, (0, 1))[grid, None] > torch.arange(self.longest_span, device=grid.device)
-        prior = torch.where(fits, take(F.pad(read, (0, 1)), grid)[..., None], IMPOSSIBLE)
-        return (
-            name_spans(F.pad(batch.names, (0, 1))[grid], self.longest_span).flatten(1),
-            prior.flatten(1),
-            keys,
-        )
+            read = take(read.flatten(), unit)
+        fits = room[..., None] > torch.arange(self.longest_span, device=grid.device)
+        prior = torch.where(fits, read[..., None], IMPOSSIBLE)
+        return name_spans(names, self.longest_span).flatten(1), prior.flatten(1), torch.cat([rows, words], 2)
 
     def _scores(self, state: Tensor, candidates: Candidates, said: Tensor, step: int) -> Tensor:  # B K
         thought = self.think(state)
@@ -218,15 +214,24 @@ class ItemAnswer(nn.Module):
             item = item + (at_word[:, None] @ candidates.keys)[:, 0]
         return state + self.advance(torch.cat([state, item], -1))
 
-    def _best_span(self, matching: Tensor, candidates: Candidates) -> tuple[Tensor, Tensor]:
+    def _best_span(
+        self, matching: Tensor, candidates: Candidates, places: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
         if candidates.keys is None:
             nowhere = torch.full_like(candidates.names[:, 0], -1)
             return nowhere, nowhere
         share, place = self._span_part(matching.softmax(1), candidates).max(1)
+        start = place // self.longest_span
+        if places is not None:
+            start = places.gather(1, start[:, None])[:, 0]
         # Where a label gave the answer, a span may say the same by chance.
-        return (place // self.longest_span).masked_fill(
-            share < _COINCIDENCE, -1
-        ), place % self.longest_span + 1
+        return start.masked_fill(share < _COINCIDENCE, -1), place % self.longest_span + 1
+
+
+def _read_first(batch: Batch, used: Tensor) -> Tensor:
+    """For each example, places in `mention_grid`: those in facts that were read, then others as padding."""
+    is_read = F.pad(take(used.flatten(), batch.mentions.unit) > 0, (0, 1))[batch.mention_grid]
+    return is_read.argsort(dim=1, descending=True, stable=True)[:, : max(1, int(is_read.sum(1).max()))]
 
 
 def _pick(scores: Tensor, names: Tensor) -> Tensor:

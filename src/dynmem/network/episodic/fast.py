@@ -1,7 +1,5 @@
 """The episodic memory of `fast`: a vector, and a table with a row for each distinct word."""
 
-from dataclasses import replace
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -16,11 +14,10 @@ from dynmem.network.network import EpisodicMemory
 from dynmem.network.outputs import Facts, Memory
 from dynmem.network.ragged import sum_by, take
 
-_DISTANCES = 12
+_DISTANCES, _MANY_UNITS = 12, 200
 _EVIDENCE_RAMP = 2000  # steps
 _PRICE = 0.1
-# F1 is highest with a threshold of about half the F1, where gates are unsure, as in prose.
-_EVIDENT, _EVIDENT_IN_PROSE = 0.25, 0.35
+_EVIDENT, _POSSIBLE = 0.25, 0.1
 _AJAR, _FIRM = -6.0, -1.0  # the logit below which a gate is shut, at first and after firming up
 
 
@@ -66,14 +63,15 @@ class FastMemory(EpisodicMemory):
         overlap = None
         if self.sees_overlap and not batch.reads_words:
             overlap = Overlap(links, batch.rows, batch.question_weight, batch.titles)
-        scene = Scene(question, units, links, overlap, IMPOSSIBLE if batch.reads_words else self.shut)
-        if self.training and not batch.reads_words:
-            scene = replace(scene, jitter=(self.shut - _AJAR) / (_FIRM - _AJAR))
+        reach = Reach() if self.training or batch.reads_words else self.reach
+        shut = IMPOSSIBLE if batch.reads_words else self.shut
+        jitter = self._jitter(len(units)) if self.training and not batch.reads_words else None
+        is_sparse = reach.follows_links and real.numel() > _MANY_UNITS
+        scene = Scene(question, units, links, overlap, shut, jitter, is_sparse)
         table = self.write_question(batch, facts.roles, question)
         unread = torch.zeros_like(weights[:, 0])
         state = PassState(question, table, weights, unread, unread, units)
         gates: list[Tensor] = []
-        reach = Reach() if self.training or batch.reads_words else self.reach
         heard, allowed = batch.rows.asked & batch.rows.is_entity, real
         for number, one_pass in enumerate(self.passes):
             if number in reach.idle_passes:
@@ -90,11 +88,16 @@ class FastMemory(EpisodicMemory):
         log_unwanted = state.log_unwanted if self.training else state.log_unused
         wanted = -torch.expm1(log_unwanted)
         loss = _evidence_loss(batch, log_unwanted, wanted) if batch.is_labelled else used.new_zeros(())
-        is_evidence = used > (_EVIDENT_IN_PROSE if overlap else _EVIDENT)
+        is_evidence = _likeliest_set(used) if overlap else used > _EVIDENT
         cost = _reading_cost(batch, wanted) if self.training else 0.0
         return Memory(
             state.memory, either_gate, is_evidence, state.own, loss, state.table, used, wanted, cost
         )
+
+    def _jitter(self, examples: int) -> Tensor:  # B 1 1
+        """Every other example has none, or the passes would come to lean on gates that only noise opens."""
+        is_noisy = torch.arange(examples, device=self.shut.device)[:, None, None] % 2
+        return is_noisy * (self.shut - _AJAR) / (_FIRM - _AJAR)
 
     def write_question(self, batch: Batch, roles: Tensor, question: Tensor) -> Tensor:
         """The word table before the first pass."""
@@ -112,6 +115,14 @@ def _locate_focus(batch: Batch) -> tuple[Tensor, Tensor]:
     offset = torch.arange(marked.size(1), device=first.device) - first
     bucket = offset.sign() * (2 * offset.abs().log1p()).round().clamp(max=_DISTANCES).long()
     return (offset == 0) & found, _DISTANCES + bucket * found
+
+
+def _likeliest_set(used: Tensor) -> Tensor:
+    """The facts with the highest expected F1. In prose, gates are too unsure for one threshold to serve."""
+    ranked = used.detach().sort(descending=True).values
+    sizes = torch.arange(1, used.size(1) + 1, device=used.device)
+    last = (ranked.cumsum(1) / (sizes + ranked.sum(1, keepdim=True))).argmax(1, keepdim=True)
+    return used >= ranked.gather(1, last).clamp(min=_POSSIBLE)
 
 
 def _evidence_loss(batch: Batch, log_unused: Tensor, used: Tensor) -> Tensor:

@@ -31,6 +31,13 @@ class Links:
         self.unit, self.row, self.shares, self.units, self.rows = unit, row, shares, units, rows
         self._role = torch.arange(shares.size(1), device=unit.device)
 
+    def of(self, marks: Tensor) -> "Links":
+        """With only the mentions in the units whose mark is not 0."""
+        kept = take(marks.flatten(), self.unit).nonzero()[:, 0]
+        return Links(
+            take(self.unit, kept), take(self.row, kept), take(self.shares, kept), self.units, self.rows
+        )
+
     def read(self, table: Tensor) -> Tensor:
         """From rows D to units*R D: for each role, its words' rows summed by share."""
         if not table.requires_grad:

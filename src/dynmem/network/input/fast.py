@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from dynmem.network.batch import Batch, Sentences
 from dynmem.network.outputs import Facts
@@ -35,16 +35,5 @@ class FastInput(nn.Module):
         words = self.encoder(sentences)
         projected = self.project(words)
         vectors = self.norm(sum_by(sentences.sentence, projected.tanh(), len(sentences.lengths)))
-        roles = torch.sigmoid(
-            self.role_scale * self.role(words) + _entity_features(sentences) @ self.role_prior
-        )
+        roles = self.role(words).addmm(sentences.standing, self.role_prior, beta=self.role_scale).sigmoid()
         return Facts(projected, words, vectors, roles)
-
-
-def _entity_features(sentences: Sentences) -> Tensor:  # N 3
-    """A constant, whether a word is an entity, and its place among its sentence's entities from -1 to 1."""
-    entity = sentences.spellings.is_entity[sentences.spelling].long()
-    totals = sum_by(sentences.sentence, entity, len(sentences.lengths))
-    before = entity.cumsum(0) - entity - (totals.cumsum(0) - totals)[sentences.sentence]
-    place = (2 * before + entity) / totals[sentences.sentence].clamp(min=1) - 1
-    return torch.stack([torch.ones_like(place), entity, entity * place], 1)

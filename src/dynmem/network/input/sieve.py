@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dynmem.network.batch import Batch, Sentences
-from dynmem.network.layers import mlp
+from dynmem.network.layers import Mlp
 from dynmem.network.ragged import sum_by
 
 _PLAIN = 8.0  # the logit of a sentence with nothing strange in it
@@ -17,7 +17,7 @@ class Sieve(nn.Module):
 
     def __init__(self, word_width: int) -> None:
         super().__init__()
-        self.strangeness = mlp(word_width, word_width // 2, 1)
+        self.strangeness = Mlp(word_width, word_width // 2, 1)
 
     def forward(self, sentences: Sentences, words: Tensor) -> Tensor:  # U; above 0, a sentence gets in
         strange = F.softplus(4 * self.strangeness(words)[:, 0])

@@ -8,7 +8,7 @@ from dynmem.network.batch import Sentences
 from dynmem.network.layers import Dropout
 from dynmem.network.ragged import over_sentences, reverse_rows, take
 
-_WINDOW, _POSITIONS = 5, 16
+_SIDE, _POSITIONS = 2, 16
 
 
 class WindowEncoder(nn.Module):
@@ -18,17 +18,16 @@ class WindowEncoder(nn.Module):
         super().__init__()
         self.embedding, self.drop = embedding, Dropout(dropout)
         self.position = nn.Parameter(0.3 * torch.randn(_POSITIONS, width))
-        self.look, self.mix = nn.Linear(_WINDOW * width, width), nn.Linear(width, width)
+        self.look, self.mix = nn.Linear((2 * _SIDE + 1) * width, width), nn.Linear(width, width)
         self.norm = nn.LayerNorm(width)
 
     def forward(self, sentences: Sentences) -> Tensor:  # N E
         x = self.drop(self.embedding(sentences))
         x = x + take(self.position, sentences.position.clamp(max=_POSITIONS - 1))
-        shifts = torch.arange(_WINDOW, device=x.device) - _WINDOW // 2
-        places = sentences.position[:, None] + shifts
-        outside = (places < 0) | (places >= sentences.lengths[sentences.sentence, None])
-        neighbours = (torch.arange(len(x), device=x.device)[:, None] + shifts).masked_fill(outside, len(x))
-        windows = take(F.pad(x, (0, 0, 0, 1)), neighbours).flatten(1)
+        # With blanks before each sentence and after the last, no window sees another sentence.
+        places = torch.arange(len(x), device=x.device).add_(sentences.sentence, alpha=_SIDE)
+        spaced = x.new_zeros(len(x) + _SIDE * len(sentences.lengths), x.size(1)).index_copy_(0, places, x)
+        windows = take(spaced, places[:, None] + torch.arange(-_SIDE, _SIDE + 1, device=x.device)).flatten(1)
         return self.norm(x + self.mix(F.silu(self.look(windows))))
 
 
