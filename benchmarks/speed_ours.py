@@ -40,11 +40,14 @@ def time_to_accuracy(task: Task, goal: float, options: dict[str, Any]) -> Figure
 
 
 def training_rate(task: Task, options: dict[str, Any]) -> tuple[Figure, "Config"]:
-    """Examples a second over one epoch, and the options that were chosen for it."""
+    """Examples a second over one epoch, and the options that were chosen for it.
+
+    The baseline's epoch has no validation, so ours has next to none.
+    """
     train, valid = read_task(task, validation=True)
     steps: list[Progress] = []
     options = options | {"evidence": False, "epochs": 1}
-    reader = dynmem.Reader.train(train, valid=valid, on_progress=steps.append, **options)
+    reader = dynmem.Reader.train(train, valid=valid[:1], on_progress=steps.append, **options)
     return with_peak_memory(Figure(steps[-1].examples / steps[-1].seconds)), reader.config
 
 

@@ -199,3 +199,16 @@ def test_firm_gates_are_trained_without_noise_too():
     noisy, plain = (network.train(mode)(batch).memory.weights for mode in (True, False))
     torch.testing.assert_close(noisy[::2], plain[::2])
     assert not torch.allclose(noisy[1::2], plain[1::2], atol=1e-3)
+
+
+def test_a_firm_gate_is_evidence_even_where_a_later_fact_takes_most_of_its_weight():
+    course = Course(generate_stories(60), None, Config(evidence=False))
+    network, batch = course.blueprint.build(course.head_start).eval(), course.training_batch(0, range(20))
+    for one_pass in network.memory.passes:
+        one_pass.gates.weight.data.zero_()
+        one_pass.gates.bias.data = torch.tensor([2.0 if one_pass is network.memory.passes[0] else -9, -9])
+    shown = []
+    for firmness in (0, 1):
+        network.memory.firm_up(firmness)
+        shown.append(set(network(batch).memory.is_evidence.sum(1).tolist()))
+    assert shown == [{1}, {2}]

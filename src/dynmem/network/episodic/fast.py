@@ -18,6 +18,7 @@ _DISTANCES, _MANY_UNITS = 12, 200
 _EVIDENCE_RAMP = 2000  # steps
 _PRICE = 0.1
 _EVIDENT, _POSSIBLE = 0.25, 0.1
+_EVIDENT_WHEN_FIRM = 0.05  # a firm gate opens on purpose, even if a later fact takes most of its weight
 _AJAR, _FIRM = -6.0, -1.0  # the logit below which a gate is shut, at first and after firming up
 
 
@@ -43,6 +44,10 @@ class FastMemory(EpisodicMemory):
     def firm_up(self, share: float) -> None:
         # At a price, gates learn to whisper. So faint ones are shut, at random near the edge for a margin.
         self.shut.fill_(_AJAR + share * (_FIRM - _AJAR))
+
+    @property
+    def _firmness(self) -> Tensor:
+        return (self.shut - _AJAR) / (_FIRM - _AJAR)
 
     def forward(self, batch: Batch, facts: Facts, question: Tensor) -> Memory:
         assert facts.roles is not None
@@ -88,7 +93,8 @@ class FastMemory(EpisodicMemory):
         log_unwanted = state.log_unwanted if self.training else state.log_unused
         wanted = -torch.expm1(log_unwanted)
         loss = _evidence_loss(batch, log_unwanted, wanted) if batch.is_labelled else used.new_zeros(())
-        is_evidence = _likeliest_set(used) if overlap else used > _EVIDENT
+        least = _EVIDENT if batch.reads_words else _EVIDENT + (_EVIDENT_WHEN_FIRM - _EVIDENT) * self._firmness
+        is_evidence = _likeliest_set(used) if overlap else used > least
         cost = _reading_cost(batch, wanted) if self.training else 0.0
         return Memory(
             state.memory, either_gate, is_evidence, state.own, loss, state.table, used, wanted, cost
@@ -97,7 +103,7 @@ class FastMemory(EpisodicMemory):
     def _jitter(self, examples: int) -> Tensor:  # B 1 1
         """Every other example has none, or the passes would come to lean on gates that only noise opens."""
         is_noisy = torch.arange(examples, device=self.shut.device)[:, None, None] % 2
-        return is_noisy * (self.shut - _AJAR) / (_FIRM - _AJAR)
+        return is_noisy * self._firmness
 
     def write_question(self, batch: Batch, roles: Tensor, question: Tensor) -> Tensor:
         """The word table before the first pass."""
