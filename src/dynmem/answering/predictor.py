@@ -33,7 +33,7 @@ from dynmem.skills.skill import Skill
 from dynmem.skills.slots import slots_to_mention
 from dynmem.text import word_keys
 
-_BATCH_SIZE = 512
+_BATCH_SIZE, _WRITTEN_AT_ONCE = 512, 128  # a beam search waits for its longest answer
 # Examples are sorted by length within a chunk, so memory follows the chunk and not the input.
 _CHUNK_EXAMPLES, _CHUNK_CHARACTERS = 2048, 2**21
 _LONG = 2**16  # characters; in a longer context, the facts that matter are found first
@@ -134,7 +134,7 @@ class Predictor:
         readable = [
             index for index, example in enumerate(encoded) if example.words or not skill.needs_context
         ]
-        batch_size = options.batch_size or _BATCH_SIZE
+        batch_size = options.batch_size or (_WRITTEN_AT_ONCE if kind.generated else _BATCH_SIZE)
         for group in group_by_length([encoded[index] for index in readable], batch_size):
             indices = [readable[place] for place in group]
             batch = collate([encoded[index] for index in indices], skill.reads_words)
