@@ -63,10 +63,10 @@ def test_questions_that_validation_gets_right_are_shown_less_often(monkeypatch):
 
     def shown(errors):
         indices = [index for _, group in course.epoch(errors) for index in group if index < len(lesson.train)]
-        return np.bincount(focus.groups[indices]) / np.bincount(focus.groups)
+        return np.bincount(focus.groups[indices]) / np.bincount(focus.groups).mean()
 
-    assert shown([0, 0]).tolist() == shown([0.5, 0.2]).tolist() == [1, 1]
-    assert shown([0, 0.5]) == pytest.approx([0.08, 1], abs=0.05)
+    for errors, shares in (([0, 0], [1, 1]), ([0.5, 0.2], [1, 1]), ([0, 0.5], [0.08, 1])):
+        assert shown(errors) == pytest.approx(shares, abs=0.05)
 
 
 def test_identifiers_are_entities_in_a_log_and_rare_words_in_prose_are_not():
@@ -206,7 +206,7 @@ def test_a_firm_gate_is_evidence_even_where_a_later_fact_takes_most_of_its_weigh
     network, batch = course.blueprint.build(course.head_start).eval(), course.training_batch(0, range(20))
     for one_pass in network.memory.passes:
         one_pass.gates.weight.data.zero_()
-        one_pass.gates.bias.data = torch.tensor([2.0 if one_pass is network.memory.passes[0] else -9, -9])
+        one_pass.gates.bias.data = torch.tensor([2.0 if one_pass is network.memory.passes[0] else -9.0, -9.0])
     shown = []
     for firmness in (0, 1):
         network.memory.firm_up(firmness)

@@ -11,7 +11,8 @@ from dynmem.data.corpus import Encoded
 from dynmem.skills.frames import frame_of
 
 _LEAST_EXAMPLES, _LEAST_VALID = 5000, 30
-_WRONG, _LEAST_SHARE = 0.1, 0.08  # a pattern with this much error is shown in full
+_WRONG, _LEAST_SHARE = 0.1, 0.08  # a pattern with this much error gets a full share
+_MOST_REPEATS = 4
 
 
 class Focus:
@@ -37,6 +38,9 @@ class Focus:
 
     def choose(self, errors: Sequence[float], random: np.random.Generator) -> list[int]:
         """The training examples of an epoch, given each group's share of wrong answers."""
-        shares = np.clip(np.array(errors) / _WRONG, _LEAST_SHARE, 1)
-        shares = np.append(shares / shares.max(), 1)
-        return np.flatnonzero(random.random(len(self.groups)) < shares[self.groups]).tolist()
+        needs = np.clip(np.array(errors) / _WRONG, _LEAST_SHARE, 1)
+        sizes = np.bincount(self.groups[self.groups >= 0], minlength=len(needs)).clip(min=1)
+        # A group's steps follow its errors and not its size, so a small one that is stuck is repeated.
+        repeats = np.append((needs / needs.max() * sizes.mean() / sizes).clip(max=_MOST_REPEATS), 1)
+        times = (repeats[self.groups] + random.random(len(self.groups))).astype(int)
+        return np.arange(len(times)).repeat(times).tolist()
