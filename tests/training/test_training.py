@@ -212,3 +212,22 @@ def test_a_firm_gate_is_evidence_even_where_a_later_fact_takes_most_of_its_weigh
         network.memory.firm_up(firmness)
         shown.append(set(network(batch).memory.is_evidence.sum(1).tolist()))
     assert shown == [{1}, {2}]
+
+
+def test_a_run_that_firming_up_ruins_goes_back_to_its_best_weights(monkeypatch):
+    monkeypatch.setattr("dynmem.training.schedule._RECOVERY_STEPS", 100)
+    accuracies, seen = iter([1.0, 0.5, 0.5]), []
+
+    def scripted(network, course, team):
+        seen.append((float(network.memory.shut), network.memory.ask.weight.detach().clone()))
+        return Score(next(accuracies, 0.5), 1.0, 0.01)
+
+    monkeypatch.setattr("dynmem.training.trainer.score", scripted)
+    # With no updates from then on, the weights that it went back to are seen at the next validation.
+    monkeypatch.setattr(Schedule, "rate", lambda schedule, *_: float(not schedule.went_back_to))
+    reader = Reader.train(generate_stories(60), evidence=False, width=8, word_width=8, passes=1)
+    best, _, ruined, restored, _ = seen
+    assert ruined[0] > best[0] == restored[0]
+    assert torch.equal(restored[1], best[1])
+    assert not torch.equal(ruined[1], best[1])
+    assert reader.summary.steps == 215

@@ -7,6 +7,7 @@ _WARM_UP = 100
 _WIND_DOWN = 0.3  # of the whole run
 _NEARLY_PERFECT, _LEARNED, _SOLVED_LOSS = 0.97, 0.99, 0.03
 _FIRMING_STEPS, _FIRMING_SHARE = 200, 0.15
+_RECOVERY_STEPS, _CLEARLY_WORSE = 1500, 3  # the second in standard errors
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,29 @@ class Schedule:
     best_accuracy: float = -1.0
     least_loss: float = math.inf
     stalls: float = 0.0
+    kept_at: int = 0  # the step of the best weights
+    went_back_to: int | None = None  # the step whose weights the run returned to, as firming up had failed
 
     def firmness(self, step: int) -> float:
         """From 0 to 1. It rises once the answers are learned, and never so fast that gates cannot follow."""
         if not self.firms_up or self.learned_at is None:
             return 0.0
-        return min(1.0, (step - self.learned_at) / max(_FIRMING_STEPS, _FIRMING_SHARE * self.learned_at))
+        since = max(0, (self.went_back_to or step) - self.learned_at)
+        return min(1.0, since / max(_FIRMING_STEPS, _FIRMING_SHARE * self.learned_at))
+
+    @property
+    def prices_reading(self) -> bool:
+        """Not before the answers are learned, as a gate that shuts early never finds its use."""
+        return self.learned_at is not None and self.went_back_to is None
+
+    def give_up_firming(self, step: int, valid: Score) -> bool:
+        """Whether it has cost answers for so long that the run is to wind down from its best weights."""
+        if not self.firmness(step) or self.went_back_to or step - self.kept_at < _RECOVERY_STEPS:
+            return False
+        if valid.accuracy >= self.best_accuracy - _CLEARLY_WORSE * valid.noise:
+            return False
+        self.went_back_to, self.wind_down_from = self.kept_at, self.wind_down_from or step
+        return True
 
     def done(self, step: int, elapsed: float) -> float:
         """How much of the run is over, from 0 to 1."""

@@ -55,8 +55,7 @@ def fit(
         network.memory.firm_up(firmness := schedule.firmness(step))
         lesson, group = next(state.steps)
         share = take_share(course, lesson, group, team)
-        # Reading is free until the answers are learned: a gate that shuts early never finds its use.
-        loss, reported = objective(lesson, share, step, priced=schedule.learned_at is not None)
+        loss, reported = objective(lesson, share, step, priced=schedule.prices_reading)
         stepped = state.optimiser.step(loss, schedule.rate(step - 1, state.seconds))
 
         # Every decision below rests on numbers that all the processes have, and on the first one's clock.
@@ -116,8 +115,11 @@ def _validate(state: State, team: Team, firmness: float) -> bool:
     # Later weights have seen more, so earlier ones must win by more than the noise.
     # Firm gates are worth a little more than that, as only they show the evidence.
     if valid.accuracy >= schedule.best_accuracy - valid.noise * (1.5 if firmness == 1 else 0.5):
-        state.best_score = valid
+        state.best_score, schedule.kept_at = valid, state.step
         state.best_weights = {name: value.clone() for name, value in network.state_dict().items()}
+    elif schedule.give_up_firming(state.step, valid):
+        network.load_state_dict(state.best_weights)
+        state.steps.errors = focus_errors(network, state.course, team)
     return True
 
 
