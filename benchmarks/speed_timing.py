@@ -13,7 +13,7 @@ from common import peak_megabytes
 
 from dynmem import DynmemError, Example
 
-_WARM_UP_EXAMPLES, _WARM_UP_ASKS, _LEAST_TIMED_SECONDS = 128, 5, 2.0
+_WARM_UP_EXAMPLES, _WARM_UP_ASKS, _LEAST_TIMED_SECONDS = 128, 5, 10.0
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,18 @@ def test_case_21_a_long_story_is_batched_apart():
     assert [100] in groups
 
 
+@pytest.mark.parametrize("most_padding", [0, 10, 100])
+def test_a_batch_keeps_to_its_padding(most_padding):
+    corpus, lengths = Corpus(), np.random.default_rng(0).integers(1, 40, 200).tolist()
+    examples = [Example(["Omar went to the loft."] * length, "Where is Omar?") for length in lengths]
+    encoded = [corpus.add(Passage(example), example.question, reads_words=False) for example in examples]
+    groups = group_by_length(encoded, 64, most_padding=most_padding)
+    assert sorted(index for group in groups for index in group) == list(range(200))
+    for sizes in ([lengths[index] for index in group] for group in groups):
+        assert max(sizes) * len(sizes) - sum(sizes) <= most_padding
+    assert len(groups) <= len(set(lengths))
+
+
 def last_step(scores, train_loss):
     schedule = Schedule(most_steps=10_000, patience=3, seconds=np.inf)
     for step in range(1, 10_001):

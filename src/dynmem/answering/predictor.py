@@ -1,6 +1,7 @@
 """From examples to answers: route, narrow long contexts, batch, run the network, decide and explain."""
 
 import gc
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -34,6 +35,7 @@ from dynmem.skills.slots import slots_to_mention
 from dynmem.text import word_keys
 
 _BATCH_SIZE, _WRITTEN_AT_ONCE = 512, 128  # a beam search waits for its longest answer
+_PADDING = 1024  # units; past this, one more batch costs less than the padding
 # Examples are sorted by length within a chunk, so memory follows the chunk and not the input.
 _CHUNK_EXAMPLES, _CHUNK_CHARACTERS = 2048, 2**21
 _LONG = 2**16  # characters; in a longer context, the facts that matter are found first
@@ -135,7 +137,8 @@ class Predictor:
             index for index, example in enumerate(encoded) if example.words or not skill.needs_context
         ]
         batch_size = options.batch_size or (_WRITTEN_AT_ONCE if kind.generated else _BATCH_SIZE)
-        for group in group_by_length([encoded[index] for index in readable], batch_size):
+        padding = math.inf if kind.generated else _PADDING
+        for group in group_by_length([encoded[index] for index in readable], batch_size, None, padding):
             indices = [readable[place] for place in group]
             batch = collate([encoded[index] for index in indices], skill.reads_words)
             told = [passages[index] for index in indices]

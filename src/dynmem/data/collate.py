@@ -61,9 +61,11 @@ class Collator:
 
         owners = np.concatenate([unit // is_unit.shape[1], question_example, title_unit // is_unit.shape[1]])
         mentioned = np.concatenate([spellings[word], spellings[question_word], title_spellings])
-        names, first, row = np.unique(owners * len(self.keys) + self.keys[mentioned], True, True)
+        names, row = np.unique(owners * len(self.keys) + self.keys[mentioned], return_inverse=True)
+        sample = np.empty_like(names)  # a mention of each row; return_index would need a slower sort
+        sample[row] = np.arange(len(row))
         row, question_row, title_row = _cut(row, len(word), len(question_word))
-        is_asked, rarity = np.zeros(len(names), bool), self.rarity[mentioned[first]]
+        is_asked, rarity = np.zeros(len(names), bool), self.rarity[mentioned[sample]]
         is_asked[question_row] = True
 
         word_counts = np.array([example.words for example in examples])
@@ -87,8 +89,8 @@ class Collator:
             distractors=tensor(ignored),
             mentions=Mentions(tensor(word), tensor(unit), tensor(row)),
             question_mentions=Mentions(tensor(question_word), tensor(question_example), tensor(question_row)),
-            rows=Rows(tensor(is_asked), tensor(self.is_entity[mentioned[first]]), tensor(rarity)),
-            question_weight=tensor(np.bincount(owners[first], rarity * is_asked, size).astype(np.float32)),
+            rows=Rows(tensor(is_asked), tensor(self.is_entity[mentioned[sample]]), tensor(rarity)),
+            question_weight=tensor(np.bincount(owners[sample], rarity * is_asked, size).astype(np.float32)),
             titles=Titles(*map(tensor, (title_unit, title_row, paragraph))) if len(title_unit) else None,
             mention_grid=tensor(_pad(np.arange(len(word)), word_counts, len(word), 1)),
             names=tensor(self.names[spellings[word]]),

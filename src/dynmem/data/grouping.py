@@ -1,5 +1,6 @@
 """Choosing which examples share a batch."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,19 +12,30 @@ _MOST_WORDS = 32_768
 
 
 def group_by_length(
-    examples: Sequence[Encoded], batch_size: int, random: np.random.Generator | None = None
+    examples: Sequence[Encoded],
+    batch_size: int,
+    random: np.random.Generator | None = None,
+    most_padding: float = math.inf,
 ) -> list[list[int]]:
-    """Indices of examples of like length. With `random`, the groups differ each time."""
+    """Indices of examples of like length. With `random`, the groups differ each time.
+
+    `most_padding` is in units, for each group.
+    """
     sizes = np.array([max(e.words, e.units) + len(e.target) + 1 for e in examples], float)
     order = (sizes if random is None else sizes * random.uniform(0.85, 1.18, len(sizes))).argsort(
         kind="stable"
     )
     groups: list[list[int]] = []
-    longest = 0.0
+    longest, widest, units = 0.0, 0, 0
     for index, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
-        longest = max(longest, size)
-        if not groups or len(groups[-1]) == batch_size or longest * (len(groups[-1]) + 1) > _MOST_WORDS:
+        own, count = examples[index].units, len(groups[-1]) + 1 if groups else 0
+        longest, widest, units = max(longest, size), max(widest, own), units + own
+        if (
+            not 0 < count <= batch_size
+            or longest * count > _MOST_WORDS
+            or widest * count - units > most_padding
+        ):
             groups.append([])
-            longest = size
+            longest, widest, units = size, own, own
         groups[-1].append(index)
     return groups
