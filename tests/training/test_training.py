@@ -158,6 +158,21 @@ def test_without_labels_the_gates_firm_up_before_the_run_winds_down():
     assert schedule.wind_down_from == 400
 
 
+def test_firming_up_waits_for_each_pattern_of_question_and_then_lowers_the_rate():
+    schedule = Schedule(most_steps=10_000, patience=3, seconds=np.inf, firms_up=True, firms_gently=True)
+    schedule.observe(500, Score(0.995, 0.02), 0.1, errors=[0, 0, 0.15])
+    assert (schedule.firmness(900), schedule.rate(900, 0)) == (0, 1)
+    schedule.observe(1000, Score(0.998, 0.01), 0.1, errors=[0, 0, 0.02])
+    assert (schedule.firmness(1200), schedule.rate(1200, 0)) == (1, 0.25)
+
+
+def test_a_pattern_that_is_never_learned_does_not_hold_back_firming_up():
+    schedule = Schedule(most_steps=10_000, patience=3, seconds=np.inf, firms_up=True, firms_gently=True)
+    for step in range(100, 1000, 100):
+        schedule.observe(step, Score(0.995, 0.02), 0.1, errors=[0, 0.5])
+    assert schedule.firmness(900) == 1
+
+
 def test_without_labels_the_evidence_is_the_chain_and_is_enough():
     reader = Reader.train(generate_stories(1200), evidence=False, passes=2)
     scores = reader.evaluate(generate_stories(200, seed=1), check_evidence=True)

@@ -1,12 +1,14 @@
 """The learning rate, and when to stop: warm up, hold while validation improves, then wind down."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 _WARM_UP = 100
 _WIND_DOWN = 0.3  # of the whole run
 _NEARLY_PERFECT, _LEARNED, _SOLVED_LOSS = 0.97, 0.99, 0.03
 _FIRMING_STEPS, _FIRMING_SHARE = 200, 0.15
+_PATTERN_LEARNED, _GENTLE_RATE = 0.05, 0.25  # an error, and a share of the rate
 _RECOVERY_STEPS, _CLEARLY_WORSE = 1500, 3  # the second in standard errors
 
 
@@ -24,6 +26,7 @@ class Schedule:
     seconds: float
     least_steps: int = 0  # before winding down early
     firms_up: bool = False
+    firms_gently: bool = False  # at the full rate, the many kinds of question of a long run undo each other
     learned_at: int | None = None  # when validation became nearly perfect, or as good as it will get
     wind_down_from: int | None = None
     best_accuracy: float = -1.0
@@ -64,9 +67,13 @@ class Schedule:
         """The share of the peak learning rate."""
         done = self.done(step, elapsed)
         warm = max((step + 1) / _WARM_UP, 10 * done)
-        return min(1.0, warm, (1 - done) / _WIND_DOWN)
+        peak = _GENTLE_RATE if self.firms_gently and self.learned_at is not None else 1.0
+        return peak * min(1.0, warm, (1 - done) / _WIND_DOWN)
 
-    def observe(self, step: int, valid: Score, train_loss: float, elapsed: float = 0.0) -> None:
+    def observe(
+        self, step: int, valid: Score, train_loss: float, elapsed: float = 0.0, errors: Sequence[float] = ()
+    ) -> None:
+        """`errors` are those of each pattern of question, as a mean can hide one that is on a plateau."""
         improved = valid.accuracy > self.best_accuracy or valid.loss < 0.98 * self.least_loss
         self.best_accuracy = max(self.best_accuracy, valid.accuracy)
         self.least_loss = min(self.least_loss, valid.loss)
@@ -78,7 +85,8 @@ class Schedule:
         solved = valid.accuracy == 1 and valid.loss < _SOLVED_LOSS and fitted
         stalled = self.stalls >= self.patience
         is_late = self.firms_up and self.done(step, elapsed) >= 1 - _WIND_DOWN
-        if self.learned_at is None and (stalled or is_late or valid.accuracy + valid.noise >= _LEARNED):
+        learned = valid.accuracy + valid.noise >= _LEARNED and max(errors, default=0) <= _PATTERN_LEARNED
+        if self.learned_at is None and (stalled or is_late or learned):
             self.learned_at = step
         is_firm = not self.firms_up or self.firmness(step) == 1
         if self.wind_down_from is None and step >= self.least_steps and is_firm and (solved or stalled):

@@ -37,6 +37,7 @@ def first_state(network: Network, course: Course, deadline: float, team: Team) -
     [budget] = team.add(max(1e-3, deadline - time.monotonic()) if team.is_first else 0)
     schedule = Schedule(config.chosen("epochs") * len(steps.epoch), config.chosen("patience"), budget)
     schedule.firms_up = _firms_up(course.blueprint)
+    schedule.firms_gently = schedule.firms_up and bool(course.focus.valid)
     schedule.least_steps = _SIEVE_STEPS if course.distractors else 0
     interval = min(max(len(steps.epoch) // _LEAST_INTERVAL, 1) * _LEAST_INTERVAL, _MOST_INTERVAL)
     return State(network, course, optimiser, schedule, steps, interval, budget)
@@ -111,7 +112,7 @@ def _validate(state: State, team: Team, firmness: float) -> bool:
     )
     answer_weight, _ = network.memory.loss_weights(state.step)
     if answer_weight:
-        schedule.observe(state.step, valid, train_loss, state.seconds)
+        schedule.observe(state.step, valid, train_loss, state.seconds, state.steps.errors)
     # Later weights have seen more, so earlier ones must win by more than the noise.
     # Firm gates are worth a little more than that, as only they show the evidence.
     if valid.accuracy >= schedule.best_accuracy - valid.noise * (1.5 if firmness == 1 else 0.5):
