@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from dynmem import Answer, Example
 
-_BATCH_SIZE, _PREDICTION_BATCH_SIZE = 16, 64
+_BATCH_SIZE = 16  # in prediction too, where the padding of a larger one makes a CPU slower
 _EPOCHS, _LEAST_STEPS, _WARM_UP_SHARE = 4, 1000, 0.1
 _RATE, _RATE_WIDTH = 5e-5, 768  # BERT-base's usual rate; a narrower encoder needs a higher one
 _CLOSING_SHARE = 0.05  # of `minutes`, for the last validation
@@ -69,7 +69,7 @@ class PlainHead:
     def predict(self, examples: Sequence[Example]) -> list[Answer]:
         self.model.eval()
         texts, answers = self.encode(examples), {}
-        for batch in _batches(texts, _PREDICTION_BATCH_SIZE):
+        for batch in _batches(texts, _BATCH_SIZE):
             for index, logits in zip(batch, self.logits([texts[i] for i in batch]), strict=True):
                 labels = [self.labels[label] for label in logits.argmax(-1).tolist()]
                 answers[index] = self._answer(labels, list(texts[index][1]))
