@@ -57,6 +57,27 @@ def test_where_absence_is_an_answer_nothing_is_derived():
     assert lesson.skill.required_slots == ["where is _"]
 
 
+def test_each_of_two_things_side_by_side_must_be_mentioned():
+    random, examples = Random(0), []
+    for _ in range(200):
+        (giver, taker), thing = random.sample(PEOPLE, 2), random.choice(["tea", "soup", "rice", "milk"])
+        facts = [f"{giver} made {thing}.", f"{taker} was served."]
+        examples.append(Example(facts, f"Who gave {taker} {thing}?", giver))
+    reader, told = Reader.train(examples, epochs=2), "Omar made tea. Ines was served."
+    assert reader.ask(told, "Who gave Ines tea?", min_confidence=1e-9).text
+    assert 'does not mention "Zoe"' in reader.ask(told, "Who gave Zoe tea?").reason
+    assert 'does not mention "soup"' in reader.ask(told, "Who gave Ines soup?").reason
+
+
+def test_a_rare_kind_of_question_in_large_data_still_needs_its_mention():
+    rare = [
+        Example([f"{person} went to the loft."], f"How is {person}?", "glad") for person in PEOPLE[:6] * 5
+    ]
+    common = [Example([f"{p} went to the {q}."], f"Where is {p}?", q) for p in PEOPLE[:6] for q in PLACES[:5]]
+    [lesson] = Course(common * 400 + rare, common, Config()).lessons
+    assert "how is _" in lesson.skill.required_slots
+
+
 def test_min_confidence_takes_the_place_of_the_models_own_judgement(reader):
     answer = reader.ask(MOVES, "Where is Omar?", min_confidence=1, runners_up=1)
     assert answer.text is None

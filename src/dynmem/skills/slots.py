@@ -26,14 +26,28 @@ def find_slots(words: Sequence[str], is_entity: Callable[[str], bool]) -> Iterat
 def slots_to_mention(
     words: Sequence[str], is_entity: Callable[[str], bool], required: Container[str]
 ) -> list[tuple[range, bool]]:
-    """The required slots of a question, and whether one fact must hold all of a slot's words."""
-    slots = find_slots(words, is_entity)
-    return [(slot, _whole(name, slot) in required) for name, slot in slots if name in required]
+    """The parts of a question that must be mentioned, and whether one fact must hold all of a part."""
+    parts = []
+    for name, slot in find_slots(words, is_entity):
+        if name not in required:
+            continue
+        if _whole(name, slot) in required:
+            parts.append((slot, True))
+        elif _each(name, slot) in required:
+            parts += [(range(place, place + 1), False) for place in slot]
+        else:
+            parts.append((slot, False))
+    return parts
 
 
 def _whole(name: str, slot: range) -> str:
     """It counts the words, so that a new one beside a name, as in "Omar now", is no part of it."""
     return f"{name} ({len(slot)} words)"
+
+
+def _each(name: str, slot: range) -> str:
+    """Two things side by side, as in "Who gave Omar tea?", which different facts may mention."""
+    return f"{name} (each of {len(slot)} words)"
 
 
 def required_slots(passages: Iterable[Passage], entities: set[str], known: Iterable[str] = ()) -> list[str]:
@@ -52,4 +66,6 @@ def required_slots(passages: Iterable[Passage], entities: set[str], known: Itera
                 if len(slot) > 1:
                     uses[whole := _whole(name, slot)] += 1
                     misses[whole] += not any(map(filler.issubset, map(word_keys, passage.facts)))
+                    uses[each := _each(name, slot)] += 1
+                    misses[each] += not filler <= told
     return sorted(name for name, n in uses.items() if n >= _LEAST_USES and misses[name] <= _MOST_MISSES * n)

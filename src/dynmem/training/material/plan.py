@@ -13,7 +13,7 @@ from dynmem.training.defaults import REGULAR_WORDS
 from dynmem.training.material.absence import derive_examples
 from dynmem.training.material.entities import copied_words, find_entities
 
-_SAMPLE = 4000
+_SAMPLE, _SLOT_SAMPLE = 4000, 20_000  # the second is to hold enough of each rare kind of question
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,8 @@ def plan_skill(
     ):
         # In prose, answers copy all sorts of words, and hiding those would hide what a sentence says.
         return Plan(skill, train, valid, set(), reads_prose=True)
-    skill = skill.model_copy(
-        update={"required_slots": required_slots(sample, entities, skill.required_slots)}
-    )
+    slots = required_slots(train[:: 1 + len(train) // _SLOT_SAMPLE], entities, skill.required_slots)
+    skill = skill.model_copy(update={"required_slots": slots})
     if config.model != "fast" or not isinstance(skill.answer, Items):
         return Plan(skill, train, valid, entities)
     if derived := derive_examples(sample, entities, copied_words(skill, sample), config.seed):
