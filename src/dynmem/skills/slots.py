@@ -31,12 +31,9 @@ def slots_to_mention(
     for name, slot in find_slots(words, is_entity):
         if name not in required:
             continue
-        if _whole(name, slot) in required:
-            parts.append((slot, True))
-        elif _each(name, slot) in required:
-            parts += [(range(place, place + 1), False) for place in slot]
-        else:
-            parts.append((slot, False))
+        is_whole = _whole(name, slot) in required
+        alone = [place for place in slot if not is_whole and _part(name, slot, place) in required]
+        parts += [(range(place, place + 1), False) for place in alone] or [(slot, is_whole)]
     return parts
 
 
@@ -45,9 +42,9 @@ def _whole(name: str, slot: range) -> str:
     return f"{name} ({len(slot)} words)"
 
 
-def _each(name: str, slot: range) -> str:
-    """Two things side by side, as in "Who gave Omar tea?", which different facts may mention."""
-    return f"{name} (each of {len(slot)} words)"
+def _part(name: str, slot: range, place: int) -> str:
+    """A slot may hold two things side by side, as in "Who gave Omar tea?"."""
+    return f"{name} (word {place - slot.start + 1} of {len(slot)})"
 
 
 def required_slots(passages: Iterable[Passage], entities: set[str], known: Iterable[str] = ()) -> list[str]:
@@ -66,6 +63,7 @@ def required_slots(passages: Iterable[Passage], entities: set[str], known: Itera
                 if len(slot) > 1:
                     uses[whole := _whole(name, slot)] += 1
                     misses[whole] += not any(map(filler.issubset, map(word_keys, passage.facts)))
-                    uses[each := _each(name, slot)] += 1
-                    misses[each] += not filler <= told
+                    for place in slot:
+                        uses[part := _part(name, slot, place)] += 1
+                        misses[part] += words[place] not in told
     return sorted(name for name, n in uses.items() if n >= _LEAST_USES and misses[name] <= _MOST_MISSES * n)
