@@ -114,10 +114,7 @@ def test_case_09_nothing_is_cut_off(reader):
 def test_case_09_a_sentence_of_500_words_is_read_to_its_end(reader):
     for last in ("attic", "cellar"):
         answer = reader.ask(f"Ines went to {'the ' * 496}{last}.", "Where is Ines?")
-        assert answer.text in (
-            last,
-            f"the {last}",
-        )  # places have one word or two, and this one could be either
+        assert answer.text in (last, f"the {last}")  # a place may have two words
 
 
 @pytest.mark.parametrize("context", ["", [], " \n", [""], "\u200c"])
