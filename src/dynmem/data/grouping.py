@@ -26,16 +26,14 @@ def group_by_length(
         kind="stable"
     )
     groups: list[list[int]] = []
+    group: list[int] = []
     longest, widest, units = 0.0, 0, 0
     for index, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
-        own, count = examples[index].units, len(groups[-1]) + 1 if groups else 0
+        own, count = examples[index].units, len(group) + 1
         longest, widest, units = max(longest, size), max(widest, own), units + own
-        if (
-            not 0 < count <= batch_size
-            or longest * count > _MOST_WORDS
-            or widest * count - units > most_padding
-        ):
-            groups.append([])
+        padding = widest * count - units
+        if not group or count > batch_size or longest * count > _MOST_WORDS or padding > most_padding:
+            groups.append(group := [])
             longest, widest, units = size, own, own
-        groups[-1].append(index)
+        group.append(index)
     return groups
