@@ -1,0 +1,1 @@
+"""How the ready reader's weights are made: `python -m recipe DATA`."""
