@@ -1,0 +1,1 @@
+"""The ready reader beside its peers: `python -m benchmarks.ready --help`."""
