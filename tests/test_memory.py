@@ -92,8 +92,8 @@ def test_a_text_in_pieces_splits_as_the_whole_does(pieces):
     text, source, found = "".join(pieces), stream.Stream(), []
     for character in text:
         source.feed(character)
-        found += zip(*source.take()[0], strict=True)
-    found += zip(*source.take(ending=True)[0], strict=True)
+        found += zip(*source.take()[0][:3], strict=True)
+    found += zip(*source.take(ending=True)[0][:3], strict=True)
     assert found == [(text[a:b], a, 1 + text.count("\n", 0, a)) for a, b in split_sentences(text)]
 
 

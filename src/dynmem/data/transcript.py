@@ -1,9 +1,10 @@
 """The facts of a growing text, and where each came from."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,9 @@ from dynmem import limits
 from dynmem.data.column import Column
 from dynmem.data.listing import listing
 from dynmem.errors import DataError
+from dynmem.formats.files import FilePath, file_name, read_blocks
+from dynmem.formats.folders import files_of
+from dynmem.text.lines import Span
 from dynmem.text.stream import BLOCK, Sentences, Stream
 
 
@@ -27,6 +31,9 @@ class Transcript:
     def __init__(self) -> None:
         self.facts: list[str] = []
         self.starts, self.lines = Column(np.int64), Column(np.int64)
+        self.opens = Column(np.bool_)
+        self.fact_titles: list[str | None] = []
+        self.title: str | None = None  # of the text that is held back
         self.sources: list[tuple[int, str | None]] = [(0, None)]  # each run's first fact
         self.streams: dict[str | None, Stream] = {None: Stream()}
         self.characters = 0
@@ -42,18 +49,30 @@ class Transcript:
         self.settle(ending=True)
         self.streams[source] = Stream()
 
-    def add_text(self, text: str, source: str | None, *, runs_on: bool = False) -> None:
+    def add_text(
+        self, text: str, source: str | None, *, title: str | None = None, runs_on: bool = False
+    ) -> None:
         """A line break goes between two texts that would run together, unless the text `runs_on`."""
         self._make_room(len(text), 0, source)
-        self._switch(source)
+        self._switch(source, title)
         for start in range(0, len(text), BLOCK):
             block, stream = text[start : start + BLOCK], self._stream
             if not (start or runs_on) and stream.ends_in_text and not text[0].isspace():
                 block = f"\n{block}"
             self._feed(block)
 
-    def add_facts(self, facts: list[str], source: str | None) -> None:
-        """Each has a line of its own."""
+    def add_facts(
+        self,
+        facts: list[str],
+        source: str | None,
+        *,
+        titles: Sequence[str | None] | None = None,
+        grouped: bool = False,
+    ) -> None:
+        """Each has its own line, and its own passage unless `grouped` joins neighbours with one title."""
+        titles = [None] * len(facts) if titles is None else titles
+        if len(titles) != len(facts):
+            raise DataError(f"there are {len(titles)} titles for {len(facts)} facts", source)
         sizes = np.fromiter(map(len, facts), np.int64, len(facts)) + 1
         check_lengths(facts, source)
         self._make_room(int(sizes.sum()), len(facts), source)
@@ -62,10 +81,22 @@ class Transcript:
             self._feed("\n")
         self.settle(ending=True)
         stream = self._stream
-        self._append(
-            Sentences(facts, stream.start + sizes.cumsum() - sizes, stream.line + np.arange(len(facts)))
-        )
+        starts, opens = stream.start + sizes.cumsum() - sizes, np.ones(len(facts), np.bool_)
+        if grouped:
+            opens[1:] = [title != following for title, following in pairwise(titles)]
+        self._append(Sentences(facts, starts, stream.line + np.arange(len(facts)), opens), titles)
         stream.start, stream.line = stream.start + int(sizes.sum()), stream.line + len(facts)
+
+    def add_file(self, path: FilePath, on_progress: Callable[[int], None] | None = None) -> None:
+        """Read a file, a folder, or standard input for "-". `on_progress` gets the characters read so far."""
+        read = 0
+        for file in files_of(path):
+            self.open_source(source := file_name(file))
+            for text in read_blocks(file):
+                self.add_text(text, source, runs_on=True)
+                if on_progress:
+                    on_progress(read := read + len(text))
+            self.settle()
 
     def settle(self, *, ending: bool = False) -> Sentences:
         """Make final what can be, and return the sentences that are still held."""
@@ -73,7 +104,7 @@ class Transcript:
             final, held = self._stream.take(ending=ending)
             check_lengths([*final.texts, *held.texts], self.sources[-1][1])
             self._make_room(0, len(final.texts) + len(held.texts), self.sources[-1][1])
-            self._append(final)
+            self._append(final, [self.title] * len(final.texts))
             self._held = held
         return self._held
 
@@ -92,6 +123,22 @@ class Transcript:
             start, line = held.starts[index - len(self.facts)], held.lines[index - len(self.facts)]
         return Origin(int(start), source, None if source is None else int(line))
 
+    def passage_opens(self, start: int = 0) -> np.ndarray:
+        """Whether each of `facts_so_far()[start:]` begins a passage."""
+        held = self.settle().opens
+        return np.concatenate([self.opens.values[start:], held[max(0, start - len(self.facts)) :]])
+
+    def titles(self, start: int, stop: int) -> list[str | None]:
+        """Of `facts_so_far()[start:stop]`."""
+        held = len(self.settle().texts) if stop > len(self.facts) else 0
+        count = min(stop, len(self.facts) + held) - max(start, len(self.facts))
+        return self.fact_titles[start:stop] + [self.title] * count
+
+    def locate(self, index: int, span: Span) -> Span:
+        """A span of one of the `facts_so_far`, as offsets into its source."""
+        start = self.origin(index).start
+        return start + span[0], start + span[1]
+
     def _feed(self, text: str) -> None:
         """Splitting waits for a full block, unless this text may be the one that passes a limit."""
         stream, self._held = self._stream, None
@@ -106,7 +153,10 @@ class Transcript:
             self.streams[self.sources[-1][1]] = before  # what came before the refusal stays
             raise
 
-    def _switch(self, source: str | None) -> None:
+    def _switch(self, source: str | None, title: str | None = None) -> None:
+        if title != self.title:
+            self.settle(ending=True)
+            self.title = title
         if source != self.sources[-1][1]:
             self.settle(ending=True)
             self.sources.append((len(self.facts), source))
@@ -119,7 +169,9 @@ class Transcript:
             raise limits.too_large("the memory", limits.FACTS, "facts", source)
         self.characters += characters
 
-    def _append(self, sentences: Sentences) -> None:
+    def _append(self, sentences: Sentences, titles: Sequence[str | None]) -> None:
+        self.fact_titles += titles
+        self.opens.extend(sentences.opens)
         self.facts += sentences.texts
         self.starts.extend(sentences.starts)
         self.lines.extend(sentences.lines)

@@ -16,6 +16,11 @@ _NEWLINE = re.compile(rf"\r\n|[{_NEWLINES}]")
 _RECORD_START = regex.compile(
     r"[-*•] |\d{1,3}[.)] |\[?\d+[-/:.]\d+[-/:.]\d|\[?\d\d:\d\d|\p{Lu}+[-_]\d|\[\w+\]|\p{Lu}\w\w +\d+ \d\d:"
 )
+_TURN = regex.compile(  # a speaker, perhaps after a time
+    r"(?:[\[(]?\d[\d/:.,T -]{3,24}(?:[AaPp][Mm])?[\])]?[ -]{1,3})?"
+    r"(?:@?\p{L}[\w.'’-]{0,30}+(?: [\p{Lu}\d][\w.'’-]{0,30}+){0,2}"
+    r"(?: [\[(][^\])\n]{1,30}[\])])?(?:: |：)|<\w+> )"
+)
 _FIRST_WORD = regex.compile(rf"[^\s{UNSPACED}]{{0,20}}")
 _WIDE = regex.compile(r"\p{East_Asian_Width=Wide}")
 _CLOSING_MARKS = ",:;-—\"'’”)]"
@@ -40,14 +45,27 @@ def paragraphs(text: str) -> Iterator[list[Span]]:
 
 
 def hard_breaks(text: str, lines: list[Span], stops: set[int]) -> list[Span]:
-    """The gaps between a paragraph's lines that end a fact although no sentence stops there."""
-    breaks = [(line, following) for line, following in pairwise(lines) if line[1] not in stops]
+    """The gaps between a paragraph's lines that the writer meant, as opposed to those that wrap prose."""
+    pairs = list(pairwise(lines))
+    breaks = [(line, following) for line, following in pairs if line[1] not in stops]
     width = _wrapping_width(text, lines, breaks, stops) if breaks else None
-    return [
-        (line[1], following[0])
-        for line, following in breaks
-        if width is None or not _is_wrap(text, line, following, width)
-    ]
+    wraps = set()
+    if width is not None:
+        turns = _turns(text, lines)
+        wraps = {
+            line[1]
+            for line, following in pairs
+            if following[0] not in turns and _is_wrap(text, line, following, width)
+        }
+        if 2 * len(wraps - stops) < len(wraps):  # in prose, most lines end inside a sentence
+            wraps -= stops
+    return [(line[1], following[0]) for line, following in pairs if line[1] not in wraps]
+
+
+def _turns(text: str, lines: list[Span]) -> set[int]:
+    """The starts of the lines that name a speaker, if there are too many for chance."""
+    turns = {start for start, end in lines if _TURN.match(text, start, end)}
+    return turns if len(turns) >= max(2, len(lines) / _USUAL_SENTENCE_LINES) else set()
 
 
 def _wrapping_width(

@@ -43,19 +43,28 @@ _ABBREVIATION = regex.compile(
 
 def split_sentences(text: str) -> list[Span]:
     """The start and end of each sentence, without the space around it."""
-    sentences = []
+    return split_passages(text)[0]
+
+
+def split_passages(text: str) -> tuple[list[Span], set[int]]:
+    """The sentences, and the starts of those that open a passage: a paragraph, or a line that is no wrap."""
+    sentences, openings = [], set()
     for lines in paragraphs(text):
         start, end = lines[0][0], lines[-1][1]
         gaps = _gaps_after_stops(text, start, end)
+        openings.add(start)
         if len(lines) > 1:
-            gaps = sorted(gaps + hard_breaks(text, lines, {stop for stop, _ in gaps}))
+            stops = {stop for stop, _ in gaps}
+            breaks = hard_breaks(text, lines, stops)
+            gaps = sorted(gaps + [gap for gap in breaks if gap[0] not in stops])
+            openings.update(following for _, following in breaks)
         for stop, following in gaps:
             if stop > start:
                 sentences.append((start, stop))
             start = following
         if start < end:
             sentences.append((start, end))
-    return sentences
+    return sentences, openings
 
 
 def _gaps_after_stops(text: str, start: int, end: int) -> list[Span]:

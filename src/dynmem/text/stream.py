@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dynmem.text.lines import Span
-from dynmem.text.sentences import split_sentences
+from dynmem.text.sentences import split_passages
 
 BLOCK = 2**20  # characters that are split at a time
 # A sentence is final once a blank line or this many characters follow it.
@@ -19,6 +19,7 @@ class Sentences(NamedTuple):
     texts: list[str]
     starts: np.ndarray
     lines: np.ndarray
+    opens: np.ndarray  # whether each begins a passage
 
 
 @dataclass
@@ -28,6 +29,7 @@ class Stream:
     pieces: list[str] = field(default_factory=list)
     size: int = 0
     ends_in_text: bool = False  # as opposed to white space
+    opens: bool = True  # whether the text that is held back begins a passage
 
     def feed(self, text: str) -> None:
         self.pieces.append(text)
@@ -36,13 +38,14 @@ class Stream:
     def take(self, *, ending: bool = False) -> tuple[Sentences, Sentences]:
         """The sentences that no more text can change, which are given up, and the rest, which are held."""
         text = "".join(self.pieces)
-        spans = split_sentences(text)
+        spans, openings = split_passages(text)
         final = len(spans) if ending else _count_final(text, spans)
         starts = np.array([*(start for start, _ in spans), len(text)])
         breaks = np.fromiter(map(re.Match.start, _NEWLINE.finditer(text)), np.int64)
         lines, texts = self.line + breaks.searchsorted(starts), [text[start:end] for start, end in spans]
+        opens = np.array([self.opens, *(start in openings for start, _ in spans[1:])])[: len(spans)]
         parts = [
-            Sentences(texts[part], self.start + starts[part], lines[part])
+            Sentences(texts[part], self.start + starts[part], lines[part], opens[part])
             for part in (slice(final), slice(final, len(spans)))
         ]
         if ending or final:
@@ -51,6 +54,7 @@ class Stream:
                 self.start + int(starts[final]),
                 int(lines[final]),
             )
+            self.opens = ending or bool(opens[final])
         self.pieces, self.size = [text], len(text)
         return parts[0], parts[1]
 
