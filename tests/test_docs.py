@@ -45,7 +45,7 @@ def test_case_24_the_readme_commands_run_as_shown_in_an_empty_folder(tmp_path):
 
 
 def test_the_core_needs_no_extra():
-    blocked = ("fastapi", "uvicorn", "pyarrow", "pandas", "transformers")
+    blocked = ("fastapi", "uvicorn", "pyarrow", "pandas")
     core = "dynmem.cli, dynmem.reader, dynmem.web.report"
     program = f"import sys; sys.modules.update(dict.fromkeys({blocked})); import {core}"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

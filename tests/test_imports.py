@@ -9,7 +9,7 @@ LAYERS = [
     {"errors", "limits", "text", "bio", "config", "folder", "digests", "result"},
     {"records", "example", "formats", "spellings", "stories", "checking", "metrics", "result_file"},
     {"network", "data", "kinds", "skills", "pretrained", "blueprint", "rebuilding"},
-    {"answering", "memory", "memory_file"},
+    {"answering", "memory"},
     {"training", "storage", "reader"},
     {"web"},
     {"cli", "__init__", "__main__"},

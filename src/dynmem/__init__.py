@@ -3,20 +3,34 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dynmem.errors import Diverged, DynmemError, Interrupted
+from dynmem.errors import Diverged, DynmemError, Interrupted, ModelUnavailable
 from dynmem.example import Example
 from dynmem.formats import read_examples
-from dynmem.result import Answer
+from dynmem.result import Answer, Hit
 
 if TYPE_CHECKING:
-    from dynmem.memory import Memory
+    from dynmem.answering.memory import Memory
     from dynmem.reader import Reader
 
-__all__ = ["Answer", "Diverged", "DynmemError", "Example", "Interrupted", "Memory", "Reader", "read_examples"]
+__all__ = [
+    "Answer",
+    "Diverged",
+    "DynmemError",
+    "Example",
+    "Hit",
+    "Interrupted",
+    "Memory",
+    "ModelUnavailable",
+    "Reader",
+    "read_examples",
+]
+
+
+_LAZY = {"Memory": "dynmem.answering.memory", "Reader": "dynmem.reader"}
 
 
 def __getattr__(name: str) -> Any:
-    # These bring in PyTorch, which takes seconds that `--help` should not wait for.
-    if name in ("Memory", "Reader"):
-        return getattr(import_module(f"dynmem.{name.lower()}"), name)
+    # These bring in NumPy and more, which `--help` should not wait for.
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -14,6 +14,10 @@ class DataError(DynmemError):
         super().__init__(f"{source}: {cause}" if source else cause)
 
 
+class ModelUnavailable(DynmemError):
+    """A pretrained model is not on this machine, and could not be downloaded."""
+
+
 class Diverged(DynmemError):
     """The loss stopped being a number. `reader` is the best model from before that."""
 

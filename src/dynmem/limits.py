@@ -10,6 +10,7 @@ FACTS = 5_000_000
 JSON_DEPTH = 100
 ALIGNED_WORDS = 1000  # a longer context gets no alignment, which grows with their square
 FACT_CHARACTERS = 500_000
+QUESTION_CHARACTERS = 2000  # for the ready reader, and for any search
 WORDS_AT_ONCE = 250_000  # that the network reads together, with no skipping
 
 

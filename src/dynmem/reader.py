@@ -5,6 +5,7 @@ from itertools import starmap, tee
 from typing import Any, Self, Unpack
 
 from dynmem.answering.explain import only_evidence
+from dynmem.answering.memory import Memory
 from dynmem.answering.options import Asking, Options
 from dynmem.answering.predictor import Predictor
 from dynmem.blueprint import Blueprint, open_device
@@ -12,7 +13,6 @@ from dynmem.config import Config
 from dynmem.errors import Diverged, Interrupted
 from dynmem.example import Example, as_examples
 from dynmem.folder import PathLike, check_destination
-from dynmem.memory import Memory
 from dynmem.metrics import Scores, Trial
 from dynmem.network.network import Network
 from dynmem.result import Answer

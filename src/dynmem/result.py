@@ -6,8 +6,6 @@ from typing import Any
 
 Span = tuple[int, int]
 
-EMPTY, UNSAID = "The context is empty.", "The context does not say."
-
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
@@ -31,6 +29,33 @@ class Evidence:
             "weight": self.weight,
             "span": _listed(self.span),
         } | {name: value for name, value in origin.items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A passage that a search found: a paragraph, a turn, a line, or an item of a list."""
+
+    text: str
+    score: float
+    index: int  # its place among the passages; for a context given as a list, in that list
+    source: str | None = None
+    line: int | None = None
+    title: str | None = None
+    span: Span | None = None
+    sentences: list[Evidence] = field(default_factory=list)  # those that matter
+
+    def to_dict(self) -> dict[str, Any]:
+        """The hit as the command line prints it in JSON."""
+        return {
+            "text": self.text,
+            "score": self.score,
+            "index": self.index,
+            "source": self.source,
+            "line": self.line,
+            "title": self.title,
+            "span": _listed(self.span),
+            "sentences": [sentence.to_dict() for sentence in self.sentences],
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +97,7 @@ class Answer:
     span: Span | None = None
     evidence: list[Evidence] = field(default_factory=list)
     reason: str | None = None
+    reason_code: str | None = field(default=None, kw_only=True)  # see `answering.abstain`
     generated: bool = False  # free text, as opposed to a label or words of the context
     words: list[Word] | None = None
     tokens: list[str] | None = None
@@ -100,7 +126,7 @@ class Answer:
         if self.runners_up is not None:
             result["runners_up"] = [{"answer": r.text, "confidence": r.confidence} for r in self.runners_up]
         if self.reason is not None:
-            result["reason"] = self.reason
+            result |= {"reason": self.reason, "reason_code": self.reason_code}
         return result
 
     def _repr_html_(self) -> str:

@@ -42,6 +42,7 @@ def _join(passage: Passage, answers: Sequence[Answer]) -> Answer:
             for fact in answer.evidence
         ],
         reason=None if text else (declined or answers[0]).reason,
+        reason_code=None if text else (declined or answers[0]).reason_code,
         generated=True,
         words=[replace(word, span=span) for word, span in zip(words, passage.word_spans, strict=True)],
         alignment=_align(answers) if text else None,

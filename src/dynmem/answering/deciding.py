@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dynmem.answering.abstain import NOT_STATED, Reason, low_confidence, not_mentioned
 from dynmem.answering.options import Options
 from dynmem.data.spelling import Speller
 from dynmem.kinds.kind import Decoded
 from dynmem.network.batch import Batch
-from dynmem.result import UNSAID, RunnerUp
+from dynmem.result import RunnerUp
 from dynmem.skills.skill import Skill
 from dynmem.skills.slots import slots_to_mention
 from dynmem.text import word_keys, word_spans
@@ -30,7 +31,7 @@ class Named(NamedTuple):
 
 class Decision(NamedTuple):
     answer: Decoded
-    reason: str | None = None
+    reason: Reason | None = None
     runners_up: list[RunnerUp] | None = None
     named: Sequence[Named] = ()
 
@@ -48,11 +49,11 @@ def decide(ranked: Sequence[Decoded], named: Sequence[Named], skill: Skill, opti
 
     reason, threshold = None, options.min_confidence
     if absent and (threshold is None or threshold > 0):
-        reason = f'The context does not mention "{absent[0].text}".'
+        reason = not_mentioned(absent[0].text)
     elif not said or (threshold is None and ranked[0].text is None):
-        reason = UNSAID
+        reason = NOT_STATED
     elif threshold is not None and best < threshold:
-        reason = f"The best answer's confidence, {best:.3g}, is below {threshold:g}."
+        reason = low_confidence(best, threshold)
     answer, others = Decoded(None, 0.0) if reason else said[0]._replace(confidence=best), None
     if options.runners_up:
         # The others share what calibration leaves.

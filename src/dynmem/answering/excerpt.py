@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 
+from dynmem.answering.abstain import EMPTY_CONTEXT, NOT_STATED, withdraw
 from dynmem.data.listing import listing
 from dynmem.data.transcript import Origin
-from dynmem.result import EMPTY, UNSAID, Answer, Span
+from dynmem.result import Answer, Span
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Excerpt:
             shifts = (self.origin(self.indices[fact]).start - starts[fact] for fact in (first, last))
             return span[0] + next(shifts), span[1] + next(shifts)
 
+        if answer.reason_code == EMPTY_CONTEXT.code and len(self.indices) < len(self.whole):
+            answer = withdraw(answer, NOT_STATED)
         evidence = []
         for fact in answer.evidence:
             _, source, line = self.origin(index := self.indices[fact.index])
@@ -42,9 +45,6 @@ class Excerpt:
             evidence=evidence,
             words=answer.words and [replace(word, span=move(word.span)) for word in answer.words],
             entities=answer.entities and [replace(found, span=move(found.span)) for found in answer.entities],
-            reason=UNSAID
-            if answer.reason == EMPTY and len(self.indices) < len(self.whole)
-            else answer.reason,
             facts=self.whole,
             weights=[listing(len(self.whole), partial(_weight, row)) for row in rows],
         )

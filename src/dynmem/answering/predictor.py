@@ -5,12 +5,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import torch
 
 from dynmem import limits
+from dynmem.answering.abstain import EMPTY_CONTEXT, decline, unknown_question
 from dynmem.answering.by_sentence import by_sentence
 from dynmem.answering.deciding import answers_needed, decide, find_named
 from dynmem.answering.excerpt import Excerpt
@@ -28,7 +30,7 @@ from dynmem.example import Example
 from dynmem.kinds.kind import AnswerKind, Decoding
 from dynmem.network.names import name_word
 from dynmem.network.network import Network
-from dynmem.result import EMPTY, Answer
+from dynmem.result import Answer
 from dynmem.skills.routing import Router
 from dynmem.skills.skill import Skill
 from dynmem.skills.slots import slots_to_mention
@@ -63,7 +65,7 @@ class Predictor:
         return Shelf(self.network, self.speller, self.blueprint.config.chosen("width"))
 
     def refuse(self, question: str) -> Answer:
-        return Answer(None, 0.0, reason=self.router.offer(), question=question)
+        return decline(unknown_question(self.router.offer()), question)
 
     @torch.inference_mode()
     def narrow(
@@ -150,7 +152,7 @@ class Predictor:
             answers.update(zip(indices, explain(skill, told, decisions, reading.memory), strict=True))
         return [
             answers.get(index)
-            or Answer(None, 0.0, reason=EMPTY, generated=kind.generated, question=passage.example.question)
+            or replace(decline(EMPTY_CONTEXT, passage.example.question), generated=kind.generated)
             for index, passage in enumerate(passages)
         ]
 

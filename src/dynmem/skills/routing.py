@@ -39,11 +39,10 @@ class Router:
                 return number
         return None
 
-    def offer(self) -> str:
-        """What to tell someone whose question fits no skill."""
+    def offer(self) -> list[str]:
+        """The questions to show someone whose question fits no skill."""
         each = max(1, _SHOWN_QUESTIONS // len(self.skills))
-        shown = " | ".join(question for skill in self.skills for question in skill.questions[:each])
-        return f"This model was not trained on such a question. It answers questions like: {shown}"
+        return [question for skill in self.skills for question in skill.questions[:each]]
 
     def _rank(self, question: str, has_focus: bool, has_tokens: bool) -> list[tuple[int, list[str]]]:
         """The skills that may fit, best first, each with the stems that would be strange in its questions."""

@@ -1,0 +1,1 @@
+"""The notes, and what is derived from them."""
