@@ -1,8 +1,10 @@
 """The public sets as collections. The paragraphs of all a file's questions are pooled."""
 
 import json
+import random
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +28,18 @@ def multi_hop(rows: list[dict[str, Any]], others: Iterable[dict[str, str]] = ())
     questions = [(_musique if "paragraphs" in row else _hotpot)(row, numbers) for row in rows]
     titles = {known.title for known in numbers}
     more = [paragraph(other["text"], other["title"]) for other in others if other["title"] not in titles]
-    return Collection([*numbers, *more], questions)
+    return _shuffled(Collection([*numbers, *more], questions))
+
+
+def _shuffled(pool: Collection) -> Collection:
+    """Left in order, a question's paragraphs would be neighbours, which gives the second one away."""
+    order = random.Random(0).sample(range(len(pool.paragraphs)), len(pool.paragraphs))
+    moved = {old: new for new, old in enumerate(order)}
+    questions = [
+        replace(asked, evidence=tuple(Place(moved[number], place) for number, place in asked.evidence))
+        for asked in pool.questions
+    ]
+    return Collection([pool.paragraphs[number] for number in order], questions)
 
 
 def _hotpot(row: dict[str, Any], numbers: dict[Paragraph, int]) -> Question:
