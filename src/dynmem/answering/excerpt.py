@@ -17,6 +17,7 @@ class Excerpt:
     whole: Sequence[str]
     indices: Sequence[int]  # rising
     origin: Callable[[int], Origin]  # of a fact of the whole
+    locate: Callable[[int, Span], Span] | None = None  # needed where facts differ from their source
 
     @property
     def facts(self) -> list[str]:
@@ -29,15 +30,16 @@ class Excerpt:
             if span is None:
                 return None
             first, last = bisect_right(starts, span[0]) - 1, bisect_right(starts, span[1]) - 1
-            shifts = (self.origin(self.indices[fact]).start - starts[fact] for fact in (first, last))
-            return span[0] + next(shifts), span[1] + next(shifts)
+            start, end = span[0] - starts[first], span[1] - starts[last]
+            return self._locate(first, (start, start))[0], self._locate(last, (0, end))[1]
 
         if answer.reason_code == EMPTY_CONTEXT.code and len(self.indices) < len(self.whole):
             answer = withdraw(answer, NOT_STATED)
         evidence = []
         for fact in answer.evidence:
-            _, source, line = self.origin(index := self.indices[fact.index])
-            evidence.append(replace(fact, index=index, span=move(fact.span), source=source, line=line))
+            _, source, line, title = self.origin(index := self.indices[fact.index])
+            span, title = move(fact.span), title or fact.title
+            evidence.append(replace(fact, index=index, span=span, title=title, source=source, line=line))
         rows = (dict(zip(self.indices, row, strict=True)) for row in answer.weights)
         return replace(
             answer,
@@ -48,6 +50,12 @@ class Excerpt:
             facts=self.whole,
             weights=[listing(len(self.whole), partial(_weight, row)) for row in rows],
         )
+
+    def _locate(self, fact: int, span: Span) -> Span:
+        if self.locate:
+            return self.locate(self.indices[fact], span)
+        start = self.origin(self.indices[fact]).start
+        return start + span[0], start + span[1]
 
 
 def _weight(row: dict[int, float], index: int) -> float:

@@ -1,5 +1,7 @@
 """The facts of a growing text, and where each came from."""
 
+import logging
+import os
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,16 +15,21 @@ from dynmem import limits
 from dynmem.data.column import Column
 from dynmem.data.listing import listing
 from dynmem.errors import DataError
+from dynmem.formats.documents import Document, is_plain_text, read_document
 from dynmem.formats.files import FilePath, file_name, read_blocks
-from dynmem.formats.folders import files_of
+from dynmem.formats.folders import files_of, is_folder
 from dynmem.text.lines import Span
-from dynmem.text.stream import BLOCK, Sentences, Stream
+from dynmem.text.offsets import Offsets
+from dynmem.text.stream import BLOCK, Sentences, Stream, line_breaks
+
+_log = logging.getLogger("dynmem.reading")
 
 
 class Origin(NamedTuple):
     start: int
     source: str | None = None
     line: int | None = None
+    title: str | None = None
 
 
 class Transcript:
@@ -36,6 +43,7 @@ class Transcript:
         self.title: str | None = None  # of the text that is held back
         self.sources: list[tuple[int, str | None]] = [(0, None)]  # each run's first fact
         self.streams: dict[str | None, Stream] = {None: Stream()}
+        self.offsets: dict[int, Offsets] = {}  # by run, for the starts in a file that had markup
         self.characters = 0
         self._held: Sentences | None = None
 
@@ -88,15 +96,18 @@ class Transcript:
         stream.start, stream.line = stream.start + int(sizes.sum()), stream.line + len(facts)
 
     def add_file(self, path: FilePath, on_progress: Callable[[int], None] | None = None) -> None:
-        """Read a file, a folder, or standard input for "-". `on_progress` gets the characters read so far."""
-        read = 0
-        for file in files_of(path):
-            self.open_source(source := file_name(file))
-            for text in read_blocks(file):
-                self.add_text(text, source, runs_on=True)
-                if on_progress:
-                    on_progress(read := read + len(text))
-            self.settle()
+        """Read a file, a folder, or standard input for "-". `on_progress` gets the characters read so far.
+
+        A file in a folder that cannot be read is left out whole, with a warning on the log.
+        """
+        if is_folder(path):
+            self._add_folder(path, on_progress)
+        elif is_plain_text(path):
+            self._stream_file(path, on_progress)
+        else:
+            self._add_document(document := _read_checked(path), file_name(path))
+            if on_progress:
+                on_progress(len(document.text))
 
     def settle(self, *, ending: bool = False) -> Sentences:
         """Make final what can be, and return the sentences that are still held."""
@@ -115,13 +126,12 @@ class Transcript:
 
     def origin(self, index: int) -> Origin:
         """Of one of the `facts_so_far`."""
-        source = self.sources[bisect_right(self.sources, index, key=lambda run: run[0]) - 1][1]
+        source = self.sources[self._run(index)][1]
         if index < len(self.facts):
-            start, line = self.starts.values[index], self.lines.values[index]
+            line, title = self.lines.values[index], self.fact_titles[index]
         else:
-            held = self.settle()
-            start, line = held.starts[index - len(self.facts)], held.lines[index - len(self.facts)]
-        return Origin(int(start), source, None if source is None else int(line))
+            line, title = self.settle().lines[index - len(self.facts)], self.title
+        return Origin(self.locate(index, (0, 0))[0], source, None if source is None else int(line), title)
 
     def passage_opens(self, start: int = 0) -> np.ndarray:
         """Whether each of `facts_so_far()[start:]` begins a passage."""
@@ -136,8 +146,55 @@ class Transcript:
 
     def locate(self, index: int, span: Span) -> Span:
         """A span of one of the `facts_so_far`, as offsets into its source."""
-        start = self.origin(index).start
-        return start + span[0], start + span[1]
+        held = index - len(self.facts)
+        start = int(self.starts.values[index] if held < 0 else self.settle().starts[held])
+        offsets, moved = self.offsets.get(self._run(index)), (start + span[0], start + span[1])
+        return offsets.locate(moved) if offsets else moved
+
+    def _run(self, index: int) -> int:
+        return bisect_right(self.sources, index, key=lambda run: run[0]) - 1
+
+    def _add_folder(self, path: FilePath, on_progress: Callable[[int], None] | None) -> None:
+        files, read, facts, faults = files_of(path), 0, 0, []
+        for file in files:
+            try:
+                if not os.path.isfile(file):  # opening a pipe would wait for a writer
+                    raise DataError("this is not a regular file", file)
+                document = _read_checked(file)
+            except DataError as error:
+                faults.append(str(error))
+                _log.warning("Skipped %s", error)
+                continue
+            self._add_document(document, file)
+            read, facts = read + len(document.text), facts + len(document.titles)
+            if on_progress:
+                on_progress(read)
+        if not facts:
+            cause = "the folder has no text that can be read" if files else "the folder has no files"
+            raise DataError(f"{cause} ({faults[0]})" if faults else cause, file_name(path))
+
+    def _stream_file(self, path: FilePath, on_progress: Callable[[int], None] | None) -> None:
+        source, read = file_name(path), 0
+        self.open_source(source)
+        for text in read_blocks(path):
+            self.add_text(text, source, runs_on=True)
+            if on_progress:
+                on_progress(read := read + len(text))
+        self.settle()
+
+    def _add_document(self, document: Document, source: str) -> None:
+        """It is a run of its own, so that text added under its name does not go through its offsets."""
+        text, sentences = document.text, document.sentences
+        self.open_source(source)
+        self._make_room(max(len(text), sum(map(len, sentences.texts))), len(sentences.texts), source)
+        if document.offsets:
+            self.offsets[len(self.sources)] = document.offsets
+        self.sources.append((len(self.facts), source))
+        self._append(sentences, document.titles)
+        self.sources.append((len(self.facts), source))
+        self.streams[source] = Stream(
+            len(text), 1 + len(line_breaks(text)), ends_in_text=bool(text[-1:].strip())
+        )
 
     def _feed(self, text: str) -> None:
         """Splitting waits for a full block, unless this text may be the one that passes a limit."""
@@ -175,6 +232,12 @@ class Transcript:
         self.facts += sentences.texts
         self.starts.extend(sentences.starts)
         self.lines.extend(sentences.lines)
+
+
+def _read_checked(path: FilePath) -> Document:
+    document = read_document(path)
+    check_lengths(document.sentences.texts, file_name(path))
+    return document
 
 
 def check_lengths(facts: Sequence[str], source: str | None) -> None:

@@ -48,14 +48,21 @@ def file_name(path: FilePath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def read_text(path: FilePath) -> str:
+def read_text(path: FilePath, most_bytes: int | None = None) -> str:
     """The whole text of a file, or of standard input for "-", with its line endings as they are."""
-    return "".join(read_blocks(path))
+    return "".join(read_blocks(path, most_bytes))
 
 
-def read_blocks(path: FilePath) -> Iterator[str]:
+def read_bytes(path: FilePath) -> bytes:
+    with _naming_faults(name := file_name(path)), open(path, "rb") as file:
+        if os.fstat(file.fileno()).st_size > limits.TEXT_BYTES:
+            raise limits.too_large("the file", limits.TEXT_BYTES, "bytes", name)
+        return file.read(limits.TEXT_BYTES)
+
+
+def read_blocks(path: FilePath, most_bytes: int | None = None) -> Iterator[str]:
     """The text in parts, as millions of short lines take several times the memory of their text."""
-    texts = (piece.text for piece in read_pieces(path, limits.TEXT_BYTES))
+    texts = (piece.text for piece in read_pieces(path, most_bytes or limits.TEXT_BYTES))
     return iter(lambda: "".join(islice(texts, 64)), "")
 
 
@@ -91,19 +98,24 @@ def _joined(parts: list[Line]) -> Line:
 def read_pieces(path: FilePath, most_bytes: int) -> Iterator[Line]:
     """The lines of a file, where a very long one comes in several pieces with the same number."""
     name = file_name(path)
+    with _naming_faults(name), _open_text(path, most_bytes) as stream:
+        number, size, ending = 0, 0, "\n"
+        while text := stream.readline(_PIECE):
+            number += ending == "\n" or (ending == "\r" and text != "\n")
+            ending, size = text[-1], size + len(text)
+            line = Line(text, name, number)
+            if "\0" in text or (not text.isascii() and _UNDECODED.search(text)):
+                found = "a NUL byte" if "\0" in text else "bytes of another encoding"
+                raise DataError(f"this is not UTF-8 text ({found}); save the file as UTF-8", line.source)
+            if size > most_bytes:  # a pipe has no size to check beforehand
+                raise limits.too_large("the file", most_bytes, "bytes", name)
+            yield line
+
+
+@contextmanager
+def _naming_faults(name: str) -> Iterator[None]:
     try:
-        with _open_text(path, most_bytes) as stream:
-            number, size, ending = 0, 0, "\n"
-            while text := stream.readline(_PIECE):
-                number += ending == "\n" or (ending == "\r" and text != "\n")
-                ending, size = text[-1], size + len(text)
-                line = Line(text, name, number)
-                if "\0" in text or (not text.isascii() and _UNDECODED.search(text)):
-                    found = "a NUL byte" if "\0" in text else "bytes of another encoding"
-                    raise DataError(f"this is not UTF-8 text ({found}); save the file as UTF-8", line.source)
-                if size > most_bytes:  # a pipe has no size to check beforehand
-                    raise limits.too_large("the file", most_bytes, "bytes", name)
-                yield line
+        yield
     except FileNotFoundError:
         raise DataError("there is no such file", name) from None
     except IsADirectoryError:

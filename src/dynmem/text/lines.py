@@ -21,12 +21,17 @@ _TURN = regex.compile(  # a speaker, perhaps after a time
     r"(?:@?\p{L}[\w.'’-]{0,30}+(?: [\p{Lu}\d][\w.'’-]{0,30}+){0,2}"
     r"(?: [\[(][^\])\n]{1,30}[\])])?(?:: |：)|<\w+> )"
 )
+# A time to the second, after at most a host, a date and the like.
+_LOG_STAMP = re.compile(
+    r"(?:(?:[^\s\d]*+\d\S*+|[A-Z]\w\w|[-A-Z\[\]]++) ++){0,5}?\S{0,24}?\d:\d\d:\d\d|\d{6} \d{6} "
+)
 _FIRST_WORD = regex.compile(rf"[^\s{UNSPACED}]{{0,20}}")
 _WIDE = regex.compile(r"\p{East_Asian_Width=Wide}")
 _CLOSING_MARKS = ",:;-—\"'’”)]"
 
 _USUAL_WIDTHS = range(60, 121)  # columns at which editors wrap
 _FULL_LINE = 0.7  # of the paragraph's width; typesetters leave a ragged edge
+_LOG_LINE_CHARACTERS = 1000
 _USUAL_SENTENCE_LINES = 5
 _LONGEST_SENTENCE_LINES = 30
 
@@ -60,6 +65,14 @@ def hard_breaks(text: str, lines: list[Span], stops: set[int]) -> list[Span]:
         if 2 * len(wraps - stops) < len(wraps):  # in prose, most lines end inside a sentence
             wraps -= stops
     return [(line[1], following[0]) for line, following in pairs if line[1] not in wraps]
+
+
+def is_log_line(text: str, line: Span) -> bool:
+    """Whether a program wrote it as one event. A turn of a chat may have a time too."""
+    if line[1] - line[0] > _LOG_LINE_CHARACTERS or not _LOG_STAMP.match(text, *line):
+        return False
+    turn = _TURN.match(text, *line)
+    return not turn or turn[0].isupper()  # a level, such as "INFO:"
 
 
 def _turns(text: str, lines: list[Span]) -> set[int]:

@@ -1,16 +1,18 @@
 """Split text into sentences."""
 
 import re
+from bisect import bisect_right
 
 import regex
 
 from dynmem.text.characters import INVISIBLE
-from dynmem.text.lines import Span, hard_breaks, paragraphs
+from dynmem.text.lines import Span, hard_breaks, is_log_line, paragraphs
 
 _STOP = r"[\p{Sentence_Terminal}…]"
 _CLOSER = r"\p{Pe}\p{Pf}"
+_FOOTNOTES = r"(?:\[[0-9]{1,3}\])*+"
 # Marks that open as well as close belong to the sentence only if a space follows them.
-_BEFORE_SPACE = rf"""[{_CLOSER}\p{{Pi}}"'*_]*+(?:[ \u00a0\u202f]»)?(?![^{INVISIBLE}])"""
+_BEFORE_SPACE = rf"""[{_CLOSER}\p{{Pi}}"'*_]*+{_FOOTNOTES}(?:[ \u00a0\u202f]»)?(?![^{INVISIBLE}])"""
 _NEEDS_NO_SPACE = rf"(?<![.!?…])(?!(?<=\d．)\d)[{_CLOSER}]*+"
 # The last letters of most words show at a glance that they are no abbreviation, initial or list number.
 _PLAIN = r"(?<=[a-z0-9]{4}\.)(?<!prox\.|prof\.|ssrs\.)"
@@ -27,7 +29,9 @@ _ANY_ENDING = regex.compile(
     )
 )
 # The same rule for ASCII, where the standard library is several times faster.
-_ASCII_ENDING = re.compile(_ending_pattern(stop="[.!?]", tail=r"""[)\]}"'*_]*+(?![!-~])""", blank="[^!-~]"))
+_ASCII_ENDING = re.compile(
+    _ending_pattern(stop="[.!?]", tail=rf"""[)\]}}"'*_]*+{_FOOTNOTES}(?![!-~])""", blank="[^!-~]")
+)
 _INITIAL = regex.compile(r"\p{Lu}\.")
 _OPENERS = "\"'([“‘«_*"
 _LOOK_BACK = 32  # characters; enough for an abbreviation and the word before it
@@ -52,6 +56,8 @@ def split_passages(text: str) -> tuple[list[Span], set[int]]:
     for lines in paragraphs(text):
         start, end = lines[0][0], lines[-1][1]
         gaps = _gaps_after_stops(text, start, end)
+        if gaps and is_log_line(text, lines[0]):
+            gaps = _outside_log_lines(text, lines, gaps)
         openings.add(start)
         if len(lines) > 1:
             stops = {stop for stop, _ in gaps}
@@ -67,6 +73,15 @@ def split_passages(text: str) -> tuple[list[Span], set[int]]:
     return sentences, openings
 
 
+def _outside_log_lines(text: str, lines: list[Span], gaps: list[Span]) -> list[Span]:
+    around = (lines[bisect_right(lines, (stop, 0)) - 1] for stop, _ in gaps)
+    return [
+        gap
+        for gap, line in zip(gaps, around, strict=True)
+        if gap[0] >= line[1] or not is_log_line(text, line)
+    ]
+
+
 def _gaps_after_stops(text: str, start: int, end: int) -> list[Span]:
     gaps = []
     for match in (_ASCII_ENDING if text.isascii() else _ANY_ENDING).finditer(text, start, end):
@@ -74,7 +89,9 @@ def _gaps_after_stops(text: str, start: int, end: int) -> list[Span]:
             gap = match.span(_SURE)
         else:
             gap, stop = match.span(_UNSURE), match.start()
-            if gap[1] < end and not _ends_sentence(text, start, stop, text[stop : gap[0]], gap[1]):
+            if gap[1] < end and not _ends_sentence(
+                text, start, stop, text[stop : gap[0]].partition("[")[0], gap[1]
+            ):
                 continue
         gaps.append(gap)
         start = gap[1]
@@ -94,7 +111,10 @@ def _ends_sentence(text: str, start: int, stop: int, ending: str, following: int
         return True
     word = words[-1].lstrip(_OPENERS)
     if abbreviation := _ABBREVIATION.fullmatch(word):
-        runs_on = next_character.isdigit() or (abbreviation["often_last"] and next_character.islower())
+        cites = next_character in "[(" and text[following + 1 : following + 2].isdigit()
+        runs_on = next_character.isdigit() or (
+            abbreviation["often_last"] and (cites or next_character.islower())
+        )
         return not (abbreviation["never_last"] or runs_on)
     opens_sentence = stop - len(words[-1]) == start
     if len(word) == 1 and word.isupper():

@@ -41,7 +41,7 @@ class Stream:
         spans, openings = split_passages(text)
         final = len(spans) if ending else _count_final(text, spans)
         starts = np.array([*(start for start, _ in spans), len(text)])
-        breaks = np.fromiter(map(re.Match.start, _NEWLINE.finditer(text)), np.int64)
+        breaks = line_breaks(text)
         lines, texts = self.line + breaks.searchsorted(starts), [text[start:end] for start, end in spans]
         opens = np.array([self.opens, *(start in openings for start, _ in spans[1:])])[: len(spans)]
         parts = [
@@ -57,6 +57,10 @@ class Stream:
             self.opens = ending or bool(opens[final])
         self.pieces, self.size = [text], len(text)
         return parts[0], parts[1]
+
+
+def line_breaks(text: str) -> np.ndarray:
+    return np.fromiter(map(re.Match.start, _NEWLINE.finditer(text)), np.int64)
 
 
 def _count_final(text: str, spans: list[Span]) -> int:
