@@ -15,21 +15,23 @@ MOVES = "Omar went to the attic. Ines went to the cellar. Omar went to the loft.
 
 
 @pytest.mark.parametrize(
-    ("context", "question", "reason"),
+    ("context", "question", "reason", "code"),
     [
-        ("Ines went to the attic.", "Where is Omar?", 'does not mention "Omar"'),
-        (MOVES, "Where is the Sextant?", 'does not mention "Sextant"'),
-        ("Omar took the lamp. Ines went to the attic.", "Where is the lamp?", "does not say"),
-        ("Omar yawned. Ines went to the attic.", "Where is Omar?", "does not say"),
-        (MOVES, "qq zz", "questions like: Where is"),
-        ("", "Where is Omar?", "empty"),
+        ("Ines went to the attic.", "Where is Omar?", 'does not mention "Omar"', "not_mentioned"),
+        (MOVES, "Where is the Sextant?", 'does not mention "Sextant"', "not_mentioned"),
+        ("Omar took the lamp. Ines went to the attic.", "Where is the lamp?", "does not say", "not_stated"),
+        ("Omar yawned. Ines went to the attic.", "Where is Omar?", "does not say", "not_stated"),
+        (MOVES, "qq zz", "questions like: Where is", "unknown_question"),
+        ("", "Where is Omar?", "empty", "empty_context"),
     ],
 )
-def test_case_16_it_declines_with_the_reason(reader, context, question, reason):
+def test_case_16_it_declines_with_the_reason(reader, context, question, reason, code):
     result = reader.ask(context, question).to_dict()
     assert reason in result["reason"]
     assert (result["answer"], result["confidence"], result["span"]) == (None, 0, None)
-    assert result.keys() == {"answer", "confidence", "span", "evidence", "reason"}
+    assert result.keys() == {"answer", "confidence", "span", "evidence", "reason", "reason_code"}
+    (memory := reader.memory()).add(context)
+    assert result["reason_code"] == memory.ask(question).reason_code == code
 
 
 def test_a_fact_that_says_nothing_changes_nothing(reader):

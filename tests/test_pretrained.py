@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 
 import pytest
 import torch
@@ -88,12 +87,6 @@ def test_an_encoders_declared_sizes_are_checked_and_it_can_be_continued(encoder,
         path.write_text(json.dumps(manifest))
         with pytest.raises(DynmemError, match=cause):
             Reader.load(tmp_path / "model")
-
-
-def test_without_the_extra_the_option_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(DynmemError, match=r"pip install .*\[encoder\]"):
-        Reader.train(toy.sentiment(30), encoder="any")
 
 
 def test_a_folder_that_is_no_encoder(tmp_path):

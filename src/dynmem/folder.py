@@ -1,5 +1,6 @@
 """Where a model may be written, and writing a model or a file whole or not at all."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -12,6 +13,7 @@ from safetensors import SafetensorError
 from dynmem.errors import DynmemError
 
 MANIFEST, WEIGHTS, CHECKPOINT = "dynmem.json", "weights.safetensors", "dynmem-checkpoint.safetensors"
+READY = "ready"  # the name of the packaged reader, and the key that marks the manifest of a ready one
 _PARTIAL = ".dynmem-partial-"  # the prefix of a folder that is being filled, and that nothing reads
 _INCOMING = ".dynmem-incoming"  # the files of a complete model that have yet to take their places
 
@@ -26,6 +28,21 @@ def model_file(folder: PathLike, name: str) -> Path:
 
 def holds_model(folder: PathLike) -> bool:
     return model_file(folder, MANIFEST).is_file()
+
+
+def is_packaged(model: PathLike) -> bool:
+    """Whether this names the packaged reader. A folder of that name wins if it holds a model or a run."""
+    return model == READY and not (holds_model(READY) or Path(READY, CHECKPOINT).exists())
+
+
+def is_ready(model: PathLike) -> bool:
+    """Whether this is the packaged reader, or a folder that one was saved or adapted to."""
+    if is_packaged(model):
+        return True
+    try:
+        return READY in json.loads(model_file(model, MANIFEST).read_bytes())
+    except (OSError, ValueError, TypeError, RecursionError):
+        return False  # loading it will say what is wrong
 
 
 def check_destination(folder: PathLike, overwrite: bool = False, *, resume: bool = False) -> None:

@@ -16,3 +16,8 @@ WORDS_AT_ONCE = 250_000  # that the network reads together, with no skipping
 
 def too_large(what: str, limit: int, unit: str, source: str | None = None) -> DataError:
     return DataError(f"{what} is over the limit of {limit:,} {unit}", source)
+
+
+def check_question(question: str, source: str | None = None) -> None:
+    if len(question) > QUESTION_CHARACTERS:
+        raise too_large("the question", QUESTION_CHARACTERS, "characters", source)

@@ -82,12 +82,8 @@ class Pretrained(Record):
 @contextmanager
 def _transformers() -> Iterator[Any]:
     """The library, with its reports on unused weights and its progress bars off."""
-    try:
-        import transformers
-    except ImportError:
-        raise DynmemError(
-            'a pretrained encoder needs the "encoder" extra: in the project folder, pip install ".[encoder]"'
-        ) from None
+    import transformers
+
     logging = transformers.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()

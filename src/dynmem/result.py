@@ -129,6 +129,20 @@ class Answer:
             result |= {"reason": self.reason, "reason_code": self.reason_code}
         return result
 
+    def span_in(self, fact: Evidence) -> Span | None:
+        """Where the answer lies in the text of one of its facts, if it was copied from there."""
+        if not (self.text and self.span and fact.span):
+            return None
+        start, end = (offset - fact.span[0] for offset in self.span)
+        if end <= 0 or start >= fact.span[1] - fact.span[0]:
+            return None
+        # Spans count the source's markup too, so in the clean text the words may come earlier.
+        if (found := fact.text.rfind(self.text, 0, start + len(self.text))) >= 0:
+            return found, found + len(self.text)
+        if any(self.text in other.text for other in self.evidence if other.source != fact.source):
+            return None  # the same offsets, in another file
+        return max(0, start), end
+
     def _repr_html_(self) -> str:
         """The picture that a notebook shows."""
         from dynmem.web.picture import notebook_output  # which imports this module

@@ -120,7 +120,7 @@ def _answer_columns(answer: Answer) -> dict[str, Any]:
             f"{each.text} ({each.confidence:.4f})" for each in answer.runners_up
         )
     if answer.reason is not None:
-        columns["reason"] = answer.reason
+        columns |= {"reason": answer.reason, "reason_code": answer.reason_code}
     return columns
 
 

@@ -3,31 +3,11 @@ import os
 import signal
 import subprocess
 import sys
-from typing import NamedTuple
 
 import pytest
 
 import dynmem
-from dynmem.cli import main
 from dynmem.stories import generate_stories
-
-
-class Run(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-
-@pytest.fixture
-def run(capsys):
-    """Run a command in this process."""
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        return Run(stop.value.code or 0, *capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture

@@ -16,7 +16,10 @@ JSON = {"Content-Type": "application/json"}
 
 
 def stand_in(answer):
-    return SimpleNamespace(predict=lambda examples, **options: [answer(e, **options) for e in examples])
+    return SimpleNamespace(
+        predict=lambda examples, **options: [answer(e, **options) for e in examples],
+        search=lambda *_, **__: [],
+    )
 
 
 def test_ask_gives_what_python_gives_and_what_the_schema_says(client, reader):
@@ -24,6 +27,13 @@ def test_ask_gives_what_python_gives_and_what_the_schema_says(client, reader):
     assert result == reader.ask(**BODY, runners_up=2).to_dict()
     assert result["answer"] == "loft"
     assert Result.model_validate(result).model_dump(mode="json", by_alias=True, exclude_unset=True) == result
+
+
+def test_a_decline_has_a_code_that_the_schema_lists(client):
+    result = client.post("/v1/ask", json=BODY | {"context": ""}).json()
+    schema = client.get("/openapi.json").json()["components"]["schemas"]["Result"]["properties"]
+    assert result["reason_code"] == "empty_context"
+    assert "empty_context" in schema["reason_code"]["anyOf"][0]["enum"]
 
 
 def test_every_key_of_a_request_reaches_the_reader_that_it_names(serve):
@@ -73,6 +83,7 @@ def test_it_describes_itself(client, reader):
         "/v1/ask",
         "/v1/batch",
         "/v1/models",
+        "/v1/search",
     }
     assert client.get("/docs").status_code == 404  # that page would load scripts from a CDN
 
@@ -125,7 +136,9 @@ def test_a_full_queue_gets_a_503_while_health_still_answers(serve):
         first = pool.submit(client.post, "/v1/ask", json=BODY)
         busy.wait(60)
         second, health = client.post("/v1/ask", json=BODY), client.get("/health")
+        search = client.post("/v1/search", json=BODY)
         released.set()
+    assert search.status_code == 503
     assert (second.status_code, second.headers["Retry-After"], health.status_code) == (503, "1", 200)
     assert first.result().status_code == client.post("/v1/ask", json=BODY).status_code == 200
 

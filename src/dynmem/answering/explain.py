@@ -10,7 +10,6 @@ import numpy as np
 from dynmem import bio
 from dynmem.answering.deciding import Decision
 from dynmem.data.passage import Passage
-from dynmem.example import Example
 from dynmem.kinds.tags import Tags
 from dynmem.network.outputs import Memory
 from dynmem.result import Answer, Entity, Evidence, Word
@@ -29,13 +28,6 @@ def explain(
     return list(
         map(partial(_explain, skill, opened), passages, decisions, weights, memory.is_evidence.cpu().numpy())
     )
-
-
-def only_evidence(example: Example, answer: Answer) -> Example:
-    """The same question of the evidence alone. One that points at the context's words stays as it is."""
-    if example.focus or example.tokens:
-        return example
-    return Passage(example).only(sorted(fact.index for fact in answer.evidence))
 
 
 def _explain(

@@ -14,7 +14,7 @@ class Encoding(Protocol):
     """What one reader derives from one growing text."""
 
     def update(self) -> None:
-        """Take in what has been added to the text."""
+        """Take in what has been added to the text, so that the next answer or search need not."""
 
     def answer(self, asked: Example, options: Options) -> Answer:
         """From the text so far. `asked` has an empty context."""
@@ -30,6 +30,7 @@ class Saveable(Protocol):
         """Before the first `update`. Those of another reader are ignored."""
 
 
+@runtime_checkable
 class Answerer(Protocol):
     # An answerer is handed back only encodings of its own, whose class is its own business.
     def encode(self, text: Transcript, sharing: Any = None) -> Encoding:

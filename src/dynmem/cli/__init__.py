@@ -9,7 +9,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from dynmem.cli import ask, check, demo, evaluate, predict, serve, stories, train
+from dynmem.cli import ask, check, demo, evaluate, predict, search, serve, stories, train
+from dynmem.cli.progress import logged_notes
 from dynmem.cli.terminal import note
 from dynmem.errors import DynmemError
 
@@ -24,6 +25,7 @@ app.command()(demo.demo)
 app.command()(stories.stories)
 app.command()(train.train)
 app.command()(ask.ask)
+app.command()(search.search)
 app.command()(predict.predict)
 app.command("eval")(evaluate.evaluate)
 app.command()(check.check)
@@ -40,7 +42,7 @@ def _show_version(wanted: bool) -> None:
 def _root(
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Train a Dynamic Memory Network on your own examples, ask it questions and see its evidence."""
+    """Ask a Dynamic Memory Network about your text and see its evidence, with or without training it."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -49,7 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show every script
     try:
         try:
-            app(arguments, prog_name="dynmem")
+            with logged_notes("dynmem.download"), logged_notes("dynmem.reading"):
+                app(arguments, prog_name="dynmem")
         finally:
             sys.stdout.flush()  # a failure here can still be reported; one at exit cannot
     except DynmemError as error:

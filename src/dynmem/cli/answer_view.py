@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from rich.table import Table
 from rich.text import Text
 
+from dynmem.cli.passage_view import show_evidence
 from dynmem.cli.terminal import new_table, plain, show
 from dynmem.data.listing import listing
 from dynmem.result import Answer, Entity, Evidence, Word
@@ -14,10 +15,14 @@ _HEAVIEST_WORDS = 8
 _FAINT, _STRONG = 0.1, 0.5
 
 
-def show_answer(answer: Answer) -> None:
+def show_answer(answer: Answer, *, as_prose: bool = False) -> None:
+    """Real sentences are too long for a table, so `as_prose` shows only the evidence, at full width."""
     show(_headline(answer))
     for other in answer.runners_up or ():
         show(Text.assemble("    or: ", plain(other.text), (f"  (confidence {other.confidence:.2f})", "dim")))
+    if as_prose:
+        show_evidence(answer)
+        return
     if answer.tokens and answer.tags:
         show("", _tag_table(answer.tokens, answer.tags))
         if answer.entities:

@@ -11,23 +11,19 @@ import typer
 import dynmem
 from dynmem.cli import options as flags
 from dynmem.cli.answer_view import show_answer
-from dynmem.cli.progress import reading_progress
+from dynmem.cli.context import context_files, read_context
 from dynmem.cli.terminal import note, show_json
 from dynmem.errors import DynmemError
 from dynmem.example import Example
+from dynmem.folder import READY
 from dynmem.formats import read_text
-from dynmem.formats.folders import files_of
+from dynmem.limits import check_question
 from dynmem.result import Answer
 
 
 def ask(
     model: flags.ModelFolder,
-    context: Annotated[
-        list[str],
-        typer.Option(
-            metavar="FILE", help="A text or a folder of them, or - for standard input. May be repeated."
-        ),
-    ],
+    context: flags.Context,
     question: Annotated[
         str | None,
         typer.Argument(metavar="[QUESTION]", help="What to ask. Without it, each line typed is asked."),
@@ -43,21 +39,24 @@ def ask(
     runners_up: flags.RunnersUp = 0,
     as_json: flags.Json = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw the answer as a page.")] = None,
+    answer_model: flags.AnswerModel = None,
+    reranker: flags.Reranker = None,
     device: flags.Device = "cpu",
 ) -> None:
     """Answer questions about a text of any length, and show the evidence."""
-    files = [str(file) for path in context for file in files_of(path)]
-    if not files:
-        raise DynmemError(f"{context[0]}: the folder has no files")
+    files = context_files(context)
     if question is None and "-" in files:
         raise DynmemError("the context comes from standard input, so the questions cannot; give a QUESTION")
     if focus and len(files) > 1:
         raise DynmemError("--focus counts the characters of one file, and there are several")
     if html:
         flags.check_page_path(html)
-    reader, text = dynmem.Reader.load(model, device=device), read_text(files[0]) if focus else ""
+    reader = dynmem.Reader.load(model, device=device, answer_model=answer_model, reranker=reranker)
+    if question is not None and reader.kind == READY:
+        check_question(Example([], question).question)  # now, not after a long read
+    text = read_text(files[0]) if focus else ""
     answer_to: Callable[..., Answer] = (
-        partial(reader.ask, text, focus=focus) if focus else _read(reader, files).ask
+        partial(reader.ask, text, focus=focus) if focus else read_context(reader, context).ask
     )
     for asked in _typed_questions() if question is None else [question]:
         answer = answer_to(
@@ -66,7 +65,7 @@ def ask(
         if as_json:
             show_json(answer.to_dict())
         else:
-            show_answer(answer)
+            show_answer(answer, as_prose=reader.kind == READY)
         sys.stdout.flush()
         if html:
             from dynmem.web.picture import answer_page
@@ -74,14 +73,6 @@ def ask(
             html.write_text(
                 answer_page(answer, Example(text, asked, focus=focus, choices=choices)), encoding="utf-8"
             )
-
-
-def _read(reader: "dynmem.Reader", files: list[str]) -> "dynmem.Memory":
-    memory = reader.memory()
-    for file in files:
-        with reading_progress(file) as on_progress:
-            memory.add_file(file, on_progress=on_progress)
-    return memory
 
 
 def _typed_questions() -> Iterator[str]:

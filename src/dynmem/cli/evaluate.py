@@ -27,6 +27,8 @@ def evaluate(
     ] = False,
     min_confidence: flags.MinConfidence = None,
     batch_size: flags.BatchSize = None,
+    answer_model: flags.AnswerModel = None,
+    reranker: flags.Reranker = None,
     device: flags.Device = "cpu",
     *,
     reading: Reading,
@@ -37,7 +39,7 @@ def evaluate(
     if html:
         flags.check_page_path(html)
     report = Report()
-    reader = dynmem.Reader.load(model, device=device)
+    reader = dynmem.Reader.load(model, device=device, answer_model=answer_model, reranker=reranker)
     total, by_file = Scores(), {path: Scores() for path in data}
     for path, scores in by_file.items():
         for trial in reader.trials(

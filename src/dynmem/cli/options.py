@@ -12,7 +12,15 @@ from pydantic.fields import FieldInfo
 from dynmem.config import Config
 from dynmem.errors import DynmemError
 
-ModelFolder = Annotated[str, typer.Argument(metavar="MODEL", help="The folder of a trained model.")]
+ModelFolder = Annotated[
+    str, typer.Argument(metavar="MODEL", help='The folder of a trained model, or "ready".')
+]
+Context = Annotated[
+    list[str],
+    typer.Option(
+        metavar="FILE", help="A document or a folder of them, or - for standard input. May be repeated."
+    ),
+]
 DataFiles = Annotated[list[str], typer.Argument(metavar="DATA", help="Files of examples.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Device = Annotated[str, typer.Option(metavar="DEVICE", help=Config.model_fields["device"].description)]
@@ -22,6 +30,14 @@ MinConfidence = Annotated[
     typer.Option(metavar="X", help="Decline below this confidence, in place of the model's own judgement."),
 ]
 RunnersUp = Annotated[int, typer.Option(metavar="N", help="List this many of the next best answers.")]
+AnswerModel = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|FOLDER", help="ready: another pretrained extractive model for the answer."),
+]
+Reranker = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|FOLDER", help="ready: a pretrained cross-encoder that helps rank passages."),
+]
 
 _METAVARS = {int: "N", float: "X", str: "TEXT", list[str]: "TEXT"}
 

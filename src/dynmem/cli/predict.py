@@ -29,6 +29,8 @@ def predict(
     min_confidence: flags.MinConfidence = None,
     runners_up: flags.RunnersUp = 0,
     batch_size: flags.BatchSize = None,
+    answer_model: flags.AnswerModel = None,
+    reranker: flags.Reranker = None,
     device: flags.Device = "cpu",
     *,
     reading: Reading,
@@ -36,7 +38,7 @@ def predict(
     """Print one JSON result a line, in input order, or write them to a file."""
     if out is not None:
         check_result_file(out, data, overwrite)  # before the seconds that loading takes
-    reader = dynmem.Reader.load(model, device=device)
+    reader = dynmem.Reader.load(model, device=device, answer_model=answer_model, reranker=reranker)
     files = iter_files(data, default_question=reader.only_question, **reading)
     entries, asked = tee(entry for file in files for entry in file.entries)
     answers = reader.stream(

@@ -34,9 +34,9 @@ class _Notes(logging.Handler):
 
 
 @contextmanager
-def training_notes() -> Iterator[None]:
-    """Show what training logs, such as the step that it resumes from."""
-    logger, handler = logging.getLogger("dynmem.training"), _Notes()
+def logged_notes(name: str) -> Iterator[None]:
+    """Show what the library tells a logger, such as the step that training resumes from."""
+    logger, handler = logging.getLogger(name), _Notes()
     level = logger.level
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
@@ -48,9 +48,10 @@ def training_notes() -> Iterator[None]:
 
 
 @contextmanager
-def reading_progress(file: str) -> Iterator[Callable[[int], None]]:
+def reading_progress(files: list[str]) -> Iterator[Callable[[int], None]]:
     """In a terminal only. A pipe has no size, and a gzipped file outgrows its own."""
-    size, console = Path(file).stat().st_size if Path(file).is_file() else 0, Console(stderr=True)
+    size = sum(path.stat().st_size for path in map(Path, files) if path.is_file())
+    console = Console(stderr=True)
     with rich.progress.Progress(
         *_columns(), console=console, transient=True, disable=not console.is_terminal
     ) as bar:

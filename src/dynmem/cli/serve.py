@@ -13,6 +13,7 @@ import dynmem
 from dynmem.cli import options as flags
 from dynmem.cli.terminal import note
 from dynmem.errors import DynmemError
+from dynmem.folder import is_ready
 from dynmem.web.settings import TOKEN_VARIABLE, Settings
 
 DEFAULT = Settings.parse({})
@@ -21,7 +22,9 @@ Port = Annotated[int, typer.Option(metavar="P", help="The port to listen on; 0 t
 
 
 def serve(
-    models: Annotated[list[str], typer.Argument(metavar="MODEL", help="The folders of trained models.")],
+    models: Annotated[
+        list[str], typer.Argument(metavar="MODEL", help='The folders of trained models, or "ready".')
+    ],
     host: Annotated[
         str,
         typer.Option(metavar="H", help="The address to listen on. Beyond this machine, it needs a token."),
@@ -39,14 +42,19 @@ def serve(
         int, typer.Option(metavar="N", help="The most questions that may wait.")
     ] = DEFAULT.max_queue,
     batch_size: flags.BatchSize = DEFAULT.batch_size,
+    answer_model: flags.AnswerModel = None,
+    reranker: flags.Reranker = None,
     device: flags.Device = "cpu",
 ) -> None:
     """Answer over HTTP, with a playground for the browser."""
     limits = {"max_body": max_body, "max_queue": max_queue, "batch_size": batch_size}
     settings = Settings.parse(flags.given(host=host, port=port, token=token, allow_host=allow_host, **limits))
     require_extra()
+    pretrained = flags.given(answer_model=answer_model, reranker=reranker)
+    ready = list(filter(is_ready, models)) or models  # with none, loading refuses the flags
     readers = {
-        name: dynmem.Reader.load(folder, device=device) for name, folder in name_models(models).items()
+        name: dynmem.Reader.load(folder, device=device, **pretrained if folder in ready else {})
+        for name, folder in name_models(models).items()
     }
     run_server(readers, settings)
 
@@ -75,6 +83,8 @@ def run_server(readers: Mapping[str, "dynmem.Reader"], settings: Settings, brows
     from dynmem.web.server.app import create_app
     from dynmem.web.server.listener import listen, new_server, url_of
 
+    for reader in readers.values():
+        reader.prepare()
     server = new_server(create_app(readers, settings))
     with listen(settings) as listener:
         note(f"Serving {', '.join(readers)} at {url_of(listener)} (Ctrl-C stops it)")

@@ -22,6 +22,13 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style=style)
 
 
+def hanging(prefix: str, text: Text) -> Text:
+    """The text after a prefix. A terminal gets it wrapped clear of the prefix, and a pipe on one line."""
+    console = Console()
+    lines = text.wrap(console, max(1, console.width - len(prefix))) if console.is_terminal else [text]
+    return Text.assemble(prefix, Text("\n" + " " * len(prefix)).join(lines))
+
+
 def new_table() -> Table:
     return Table(box=None, pad_edge=False, header_style="dim")
 

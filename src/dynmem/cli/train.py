@@ -8,14 +8,14 @@ import typer
 import dynmem
 from dynmem.checking import label_notes
 from dynmem.cli import options as flags
-from dynmem.cli.progress import training_notes, training_progress
+from dynmem.cli.progress import logged_notes, training_progress
 from dynmem.cli.reading_flags import Reading, with_reading_flags
 from dynmem.cli.score_view import show_summary
 from dynmem.cli.terminal import note
 from dynmem.config import Config
 from dynmem.errors import Diverged, Interrupted
 from dynmem.example import Example
-from dynmem.folder import check_destination
+from dynmem.folder import check_destination, is_ready
 from dynmem.formats import read_examples
 from dynmem.training.processes.launch import is_first_process
 
@@ -37,7 +37,8 @@ def train(
         bool, typer.Option("--resume", help="Go on with the run in --out. Give the same data and options.")
     ] = False,
     init: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Continue from this model, on new data.")
+        str | None,
+        typer.Option(metavar="MODEL", help='Continue from this model on new data, or adapt "ready".'),
     ] = None,
     phrases: Annotated[
         bool, typer.Option("--phrases", help="Sentiment trees: train on every labelled phrase.")
@@ -54,6 +55,8 @@ def train(
     # Mistakes show now, not after a long read.
     if init is None:
         Config.parse(options)
+    elif is_ready(init):
+        _check_adapting(options, resume)
     else:
         _check_continuing(init, options)
     if is_first_process():
@@ -87,18 +90,24 @@ def _train_in_view(examples: list[Example], **options: Any) -> "dynmem.Reader":
     note(f"Training on {len(examples):,} examples.")
     for text in label_notes(examples):
         note(text)
-    with training_notes(), training_progress() as on_progress:
+    with logged_notes("dynmem.training"), training_progress() as on_progress:
         return dynmem.Reader.train(examples, on_progress=on_progress, **options)
 
 
 def _report(reader: "dynmem.Reader", out: str) -> None:
-    if not is_first_process():
+    if not (is_first_process() and reader.summary):
         return
     show_summary(reader.summary)
     if reader.summary.stopped == "interrupted":
         note(f"Saved the best model so far in {out}. To go on, run the same command with --resume.")
     elif not reader.summary.stopped:
         note(f"Saved the model in {out}")
+
+
+def _check_adapting(options: dict[str, Any], resume: bool) -> None:
+    from dynmem.training.adapting import adapting_config
+
+    adapting_config(options, resume=resume)
 
 
 def _check_continuing(init: str, options: dict[str, Any]) -> None:

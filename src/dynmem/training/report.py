@@ -1,5 +1,6 @@
 """What training tells its caller, while it runs and when it ends."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from dynmem.config import Record
@@ -14,6 +15,9 @@ class Progress(Record):
     step: int
     examples: int  # trained on so far, counting repeats and derived ones
     valid_accuracy: float | None
+
+
+OnProgress = Callable[[Progress], None]
 
 
 class Check(Record):

@@ -25,10 +25,10 @@ from dynmem.training.keeping.keeper import Keeper
 from dynmem.training.keeping.recipe import Recipe
 from dynmem.training.keeping.signals import Signals
 from dynmem.training.processes.team import Team, joining
-from dynmem.training.report import Stop, divergence_message
+from dynmem.training.report import OnProgress, Stop, divergence_message
 from dynmem.training.scoring import summarise
 from dynmem.training.state import State
-from dynmem.training.trainer import OnProgress, first_state, fit
+from dynmem.training.trainer import first_state, fit
 
 _log = logging.getLogger(__name__)
 

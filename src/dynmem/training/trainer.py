@@ -3,7 +3,6 @@
 import logging
 import math
 import time
-from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -17,12 +16,10 @@ from dynmem.training.objective import Objective
 from dynmem.training.optimiser import Optimiser
 from dynmem.training.processes.sharing import take_share
 from dynmem.training.processes.team import Team
-from dynmem.training.report import Check, Progress, Stop
+from dynmem.training.report import Check, OnProgress, Progress, Stop
 from dynmem.training.schedule import Schedule
 from dynmem.training.scoring import closing_words, focus_errors, score
 from dynmem.training.state import State, Steps
-
-OnProgress = Callable[[Progress], None]
 
 _log = logging.getLogger(__name__)
 

@@ -56,11 +56,9 @@ class Marker:
         return [piece for piece in (*pieces, Piece(text[done:])) if piece.text]
 
     def _on_answer(self, fact: int) -> Iterator[tuple[Span, Piece]]:
-        span = self._answer.span
         for evidence in self._answer.evidence:
-            if evidence.index == fact and span and evidence.span and _overlap(span, evidence.span):
-                start, end = (max(0, offset - evidence.span[0]) for offset in span)
-                yield (start, end), Piece(evidence.text[start:end], is_answer=True)
+            if evidence.index == fact and (span := self._answer.span_in(evidence)):
+                yield span, Piece(evidence.text[slice(*span)], is_answer=True)
 
     def _on_words(self, fact: int) -> Iterator[tuple[Span, Piece]]:
         text, offset = self._answer.facts[fact], self._starts[fact]

@@ -39,10 +39,12 @@ class Report:
             keep = heappush if len(self._worst) < _MISTAKES else heappushpop
             keep(self._worst, (trial.answer.confidence * wrong, -self._trials, trial))
 
-    def page(self, model: str, summary: Summary, total: Scores, files: Mapping[str, dict[str, float]]) -> str:
+    def page(
+        self, model: str, summary: Summary | None, total: Scores, files: Mapping[str, dict[str, float]]
+    ) -> str:
         bins = total.reliability()
         charts = [reliability_chart(bins)] if bins else []
-        charts += training_charts(summary.history) if summary.history else []
+        charts += training_charts(summary.history) if summary and summary.history else []
         worst = [trial for *_, trial in sorted(self._worst, reverse=True)]
         page = render(
             "report.html",

@@ -5,6 +5,7 @@ import numpy as np
 from dynmem.answering.excerpt import Excerpt
 from dynmem.answering.options import Options
 from dynmem.answering.predictor import Predictor
+from dynmem.answering.protocol import Encoding
 from dynmem.answering.shelf import SIEVED, Shelf
 from dynmem.data.column import Column
 from dynmem.data.passage import Passage
@@ -20,6 +21,7 @@ class TrainedEncoding:
         self.text, self.shelf, self._predictor = text, shelf, predictor
         self._encodes = any(map(predictor.can_skip, predictor.blueprint.skills))
         self._slots = Column(np.int32)  # of the facts that are final
+        self.index: Encoding | None = None  # made by the first search
 
     def update(self) -> None:
         if self._encodes and len(self.text.facts) > len(self._slots):
@@ -37,7 +39,7 @@ class TrainedEncoding:
             kept = predictor.narrow(skill, asked.question, self.shelf, slots)
         else:
             kept = list(range(len(facts)))
-        excerpt = Excerpt(facts, kept, self.text.origin)
+        excerpt = Excerpt(facts, kept, self.text.origin, self.text.locate)
         passage = Passage(Example(excerpt.facts, asked.question, choices=asked.choices))
         return excerpt.restore(predictor.answer_as(number, options, [passage])[0])
 

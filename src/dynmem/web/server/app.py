@@ -3,6 +3,7 @@
 import asyncio
 import reprlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -41,18 +42,19 @@ def create_app(readers: Mapping[str, Reader], settings: Settings) -> FastAPI:
     app = _bare_app(settings)
     batcher = Batcher(settings.batch_size, settings.max_queue)
 
-    async def answer(manner: messages.Manner, examples: Sequence[Example]) -> list[Answer]:
-        reader = readers.get(next(iter(readers)) if manner.model is None else manner.model)
+    def reader_named(name: str | None) -> Reader:
+        reader = readers.get(next(iter(readers)) if name is None else name)
         if reader is None:
             raise HTTPException(404, f"no model has that name; there are: {', '.join(readers)}")
+        return reader
+
+    async def answer(manner: messages.Manner, examples: Sequence[Example]) -> list[Answer]:
+        reader = reader_named(manner.model)
         if len(examples) > settings.max_queue:
             raise HTTPException(
                 413, f"a batch holds at most {settings.max_queue:,} examples; see --max-queue"
             )
-        try:
-            return await batcher.answer(reader, examples, manner.options())
-        except QueueFullError:
-            raise HTTPException(503, "the queue is full; try again soon", {"Retry-After": "1"}) from None
+        return await batcher.answer(reader, examples, manner.options())
 
     @app.post("/v1/ask", response_model=messages.Result, responses=_PROBLEMS)
     async def ask(body: messages.Ask) -> Response:
@@ -66,11 +68,19 @@ def create_app(readers: Mapping[str, Reader], settings: Settings) -> FastAPI:
         examples = [record.example(f"examples.{index}") for index, record in enumerate(body.examples)]
         return JSONResponse({"results": [found.to_dict() for found in await answer(body, examples)]})
 
+    @app.post("/v1/search", response_model=messages.Hits, responses=_PROBLEMS)
+    async def search(body: messages.Search) -> Response:
+        """Find the passages that bear on a question."""
+        find = partial(
+            reader_named(body.model).search, body.context, body.question, body.k, titles=body.titles
+        )
+        return JSONResponse({"hits": [hit.to_dict() for hit in await batcher.search(find)]})
+
     @app.get("/v1/models", responses={401: _PROBLEMS[401]})
     async def models() -> messages.Models:
         """The models that are loaded, and what each can answer."""
         described = [
-            {"name": name, "network": reader.config.model, "skills": reader.describe()}
+            {"name": name, "network": reader.kind, "skills": reader.describe()}
             for name, reader in readers.items()
         ]
         return messages.Models.model_validate({"models": described})
@@ -106,7 +116,7 @@ def _bare_app(settings: Settings) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # its records would quote requests
-        exception_handlers={DynmemError: _mistake, RequestValidationError: _malformed},
+        exception_handlers={DynmemError: _mistake, QueueFullError: _busy, RequestValidationError: _malformed},
     )
     app.add_middleware(Guard, settings, _OPEN_PATHS)
     return app
@@ -114,6 +124,10 @@ def _bare_app(settings: Settings) -> FastAPI:
 
 async def _mistake(_: Request, error: DynmemError) -> Response:
     return problem(422, str(error))
+
+
+async def _busy(_: Request, __: QueueFullError) -> Response:
+    return problem(503, "the queue is full; try again soon", {"Retry-After": "1"})
 
 
 async def _malformed(_: Request, error: RequestValidationError) -> Response:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +10,7 @@ from itertools import islice
 from dynmem.answering.options import Options
 from dynmem.example import Example
 from dynmem.reader import Reader
-from dynmem.result import Answer
+from dynmem.result import Answer, Hit
 
 _QUIET_TURNS = 3  # of the event loop: enough for a request to get from its socket to the queue
 
@@ -46,6 +46,16 @@ class Batcher:
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
         return await asyncio.shield(job.done)
+
+    async def search(self, find: Callable[[], list[Hit]]) -> list[Hit]:
+        """A search shares no batch, but takes its turn on the readers' thread and a place in the queue."""
+        if self._load >= self._max_queue:
+            raise QueueFullError
+        self._load += 1
+        try:
+            return await asyncio.wrap_future(self._thread.submit(find))
+        finally:
+            self._load -= 1
 
     async def _work(self) -> None:
         while self._waiting:

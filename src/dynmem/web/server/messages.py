@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from dynmem.answering.options import MOST_RUNNERS_UP, Options
+from dynmem.answering.abstain import Code
+from dynmem.answering.options import HITS, MOST_RUNNERS_UP, Options
 from dynmem.example import FIELDS, Example
 from dynmem.result import Entity, Span, Word
 
@@ -45,8 +46,20 @@ class Record(Query):
 _ASKED = set(Record.model_fields)
 
 
-class Manner(_Request):
+class _ForModel(_Request):
     model: str | None = Field(None, description="A name from /v1/models. The first is the default.")
+
+
+class Search(_ForModel):
+    """A question whose passages are wanted."""
+
+    context: str | list[str] = Field(description="A text, or a list of passages.")
+    question: str
+    titles: list[str] | None = Field(None, description="For each passage of a list, its title.")
+    k: int = Field(HITS, ge=1, description="The most passages to give.")
+
+
+class Manner(_ForModel):
     min_confidence: float | None = Field(None, ge=0, le=1, description="Decline below this confidence.")
     runners_up: int = Field(0, ge=0, le=MOST_RUNNERS_UP, description="How many next best answers to list.")
 
@@ -86,6 +99,7 @@ class Result(BaseModel):
     span: Span | None
     evidence: list[Fact]
     reason: str | None = None
+    reason_code: Code | None = Field(None, description="The reason, for programs.")
     runners_up: list[Guess] | None = None
     words: list[Word] | None = None
     tokens: list[str] | None = None
@@ -95,6 +109,21 @@ class Result(BaseModel):
 
 class Results(BaseModel):
     results: list[Result]
+
+
+class Hit(BaseModel):
+    text: str
+    score: float
+    index: int
+    source: str | None
+    line: int | None
+    title: str | None
+    span: Span | None
+    sentences: list[Fact] = Field(description="Those that matter.")
+
+
+class Hits(BaseModel):
+    hits: list[Hit] = Field(description="Best first.")
 
 
 class Skill(BaseModel):
