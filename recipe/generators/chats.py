@@ -93,8 +93,9 @@ class _Chat:
         self.asked: dict[str, list[_Asked]] = defaultdict(list)
 
     def collection(self) -> Collection:
-        topics = self.rng.sample(list(wordings("chat_topics/*.toml").values()), self.count)
-        for thread in [thread for topic in topics for thread in self._threads(topic)]:
+        topics = list(wordings("chat_topics/*.toml").values())
+        self.rng.shuffle(topics)
+        for thread in [thread for topic in topics[: self.count] for thread in self._threads(topic)]:
             self._tell(thread)
         paragraphs, places = self._lay_out()
         questions = [

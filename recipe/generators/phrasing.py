@@ -1,4 +1,4 @@
-"""A small grammar for wordings: "a|b" and "[a|b]" choose, "{slot}" is filled, and "<a|b>" marks the answer."""
+"""A grammar for wordings: "a|b" and "[a|b]" choose, "{slot}" is filled, and "<a|b>" marks the answer."""
 
 import re
 import tomllib
@@ -12,12 +12,12 @@ _CHOICE = re.compile(r"\[([^][]*)\]")
 _MARKED = re.compile(r"<([^<>]*)>")
 _AN = re.compile(r"\b([Aa])(?= <?(?!uk|uni|use|eu|one)(?:[aeiou]|hour|8|1[18]\b))", re.IGNORECASE)
 _IRREGULAR = """become:became begin:began break:broke bring:brought build:built buy:bought catch:caught
-    choose:chose come:came cut:cut dig:dug do:did drive:drove drop:dropped eat:ate fall:fell find:found fly:flew
-    get:got give:gave go:went grow:grew have:had hear:heard hold:held hurt:hurt keep:kept knit:knitted lead:led
-    leave:left lend:lent lose:lost make:made meet:met pay:paid put:put quit:quit read:read redo:redid ride:rode
-    run:ran see:saw sell:sold send:sent set:set ship:shipped sing:sang sit:sat speak:spoke spend:spent
-    spot:spotted stop:stopped submit:submitted swap:swapped take:took teach:taught tell:told throw:threw
-    swear:swore trek:trekked win:won write:wrote"""
+    choose:chose come:came cut:cut dig:dug do:did drive:drove drop:dropped eat:ate fall:fell find:found
+    fly:flew get:got give:gave go:went grow:grew have:had hear:heard hold:held hurt:hurt keep:kept
+    knit:knitted lead:led leave:left lend:lent lose:lost make:made meet:met pay:paid put:put quit:quit
+    read:read redo:redid ride:rode run:ran see:saw sell:sold send:sent set:set ship:shipped sing:sang
+    sit:sat speak:spoke spend:spent spot:spotted stop:stopped submit:submitted swap:swapped take:took
+    teach:taught tell:told throw:threw swear:swore trek:trekked win:won write:wrote"""
 PAST = dict(pair.split(":") for pair in _IRREGULAR.split())
 
 
