@@ -15,7 +15,7 @@ _FOOTNOTES = r"(?:\[[0-9]{1,3}\])*+"
 _BEFORE_SPACE = rf"""[{_CLOSER}\p{{Pi}}"'*_]*+{_FOOTNOTES}(?:[ \u00a0\u202f]»)?(?![^{INVISIBLE}])"""
 _NEEDS_NO_SPACE = rf"(?<![.!?…])(?!(?<=\d．)\d)[{_CLOSER}]*+"
 # The last letters of most words show at a glance that they are no abbreviation, initial or list number.
-_PLAIN = r"(?<=[a-z0-9]{4}\.)(?<!prox\.|prof\.|ssrs\.)"
+_PLAIN = r"(?<=[a-z0-9]{4}\.)(?<!prox\.|prof\.|ssrs\.|[0-9]{4}\.)"
 _SURE, _UNSURE = 1, 2  # the groups of an ending, which hold the gap after it
 
 
@@ -120,5 +120,7 @@ def _ends_sentence(text: str, start: int, stop: int, ending: str, following: int
     if len(word) == 1 and word.isupper():
         after_name = opens_sentence or (len(words) > 1 and words[-2].lstrip(_OPENERS).istitle())
         return not (_INITIAL.match(text, following) or (after_name and next_character.isupper()))
-    opens_line = opens_sentence or text[stop - len(words[-1]) - 1] in "\r\n"
-    return not (opens_line and word.isdigit() and len(word) <= 3)  # the number of a list item
+    opens_line = stop == len(words[-1]) or text[stop - len(words[-1]) - 1] in "\r\n"
+    # The number of a list item. A long one needs both signs, as a year may end a wrapped sentence.
+    signs = opens_sentence + opens_line
+    return not (word.isdigit() and signs >= (1 if len(word) <= 3 else 2))

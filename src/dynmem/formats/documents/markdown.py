@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from markdown_it import MarkdownIt, rules_inline
+from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
@@ -16,14 +16,17 @@ from dynmem.formats.documents.sizes import read_markup
 from dynmem.formats.files import FilePath, file_name
 
 _DEPTH = 100  # a quote takes one level, and a list two
+_LAZY_LINES = 20  # of one quote, with no ">" of their own
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n *[\w-]+ *[:=].*?\n(?:\1|\.\.\.) *(?:\n|\Z)", re.DOTALL)
 _TITLE = re.compile(r"^ ?title *[:=](.*)", re.MULTILINE)
-_MARKUP = re.compile(r"[\\`*_~\[<&]")
+_MARKUP = re.compile(r"[\\`*_~\[<&]|==")
 # Inline rules take quadratic time, so a very long paragraph goes in parts that end with a line or a word.
 _PART = re.compile(r".{1,4000}\Z|.{1,4000}\n|.{1,4000} |.{4000}", re.DOTALL)
-# What note-taking programs add: a link to a page, and the marks of a footnote, a callout or a task.
+# What note-taking programs add: a link to a page, and the marks of a picture, a highlight,
+# a footnote, a callout or a task.
 _NOTE_MARKUP = re.compile(
     r"\[\[(?:[^\[\]|\n]+\|)?(?P<page>[^\[\]|\n]+)\]\]"
+    r"|!\[\[[^\[\]\n]+\]\]|(?<![\w=])==(?=\w)|(?<=[\w.!?])==(?![\w=])"
     r"|\[\^[^\s\[\]]+\]:?|\[![A-Za-z]+\](?![(\[])|(?P<task>\[[ xX]\] )"
 )
 _TAG = re.compile(r"</?([\w-]*)")
@@ -56,7 +59,19 @@ def _note_markup(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _quote(state: rules_block.StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The library's rule scans to the next blank line, which many quotes in a row make quadratic."""
+    if not rules_block.blockquote(state, start, end, True):
+        return False
+    stop, lazy = start, 0
+    while not silent and stop < end and lazy < _LAZY_LINES:
+        lazy += not state.src.startswith(">", state.bMarks[stop] + state.tShift[stop])
+        stop += 1
+    return silent or rules_block.blockquote(state, start, stop, False)
+
+
 _BLOCK_PARSER = MarkdownIt("commonmark", {"maxNesting": _DEPTH}).enable("table")
+_BLOCK_PARSER.block.ruler.at("blockquote", _quote, {"alt": ["paragraph", "reference", "blockquote", "list"]})
 _INLINE_PARSER = MarkdownIt("commonmark").enable("strikethrough")
 _INLINE_PARSER.inline.ruler.before("link", "note_markup", _note_markup)
 for _name, _rule in {
@@ -196,7 +211,7 @@ def _text_of(token: Token, source: str, start: int, end: int) -> tuple[int, int,
         case "link_close" if token.markup == "autolink":
             return start + 1, end - 1, None
         case "note_markup" if token.meta["page"][0] >= 0:
-            return *token.meta["page"], None
+            return token.meta["page"][0], token.meta["page"][1], None
         case "html_inline" if tag := _TAG.match(token.content):
             if tag[1].lower() == "br":
                 return start, end, " " if source.startswith(("\n", " \n"), end) else "\n"

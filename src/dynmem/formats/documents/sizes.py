@@ -4,7 +4,7 @@ from dynmem import limits
 from dynmem.errors import DataError
 from dynmem.formats.files import FilePath, file_name, read_text
 
-MARKUP_BYTES = 50_000_000
+MARKUP_BYTES = 25_000_000
 _PACKING = 100  # real documents expand to some ten times their size
 _ALWAYS_EXPANDED_BYTES = 10_000_000
 
