@@ -5,9 +5,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from dynmem.training.ready.collection import Collection, Paragraph, Place, Question
-from recipe.generators.wording import expand, fill, load, quote, sentence, typed
 from recipe.generators.relations import Relation, relations
 from recipe.generators.things import Things
+from recipe.generators.wording import expand, fill, load, quote, sentence, typed
 
 _QUESTIONS = 30
 

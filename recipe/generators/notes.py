@@ -8,6 +8,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from dynmem.training.ready.collection import Collection, Paragraph, Place, Question
+from recipe.generators.relations import Relation, relations
+from recipe.generators.things import Things
 from recipe.generators.wording import (
     capital,
     fill,
@@ -21,8 +23,6 @@ from recipe.generators.wording import (
     typed,
     uncapital,
 )
-from recipe.generators.relations import Relation, relations
-from recipe.generators.things import Things
 
 Steps = tuple[Place, ...]
 
@@ -46,7 +46,7 @@ _SHARES = {
 _PAST = {"is": "was", "are": "were", "does": "did"}
 _PRESENT = re.compile(r"(?<!~)\b(is|are|does)\b")
 # Taking V out of "follow a V diet" or "bind to port V" would leave no question.
-_CLEAN_GAP = re.compile(r"(?<!port )(?<!size )(?<!serial )(?<!firmware )V( (a|as|best|for|in|off|to)\b|$)")
+_CLEAN_GAP = re.compile(r"(?<!port )(?<!size )(?<!firmware )V( (a|as|best|for|in|off|to)\b|$)")
 _HOLDING = ("state", "change")
 
 
@@ -109,6 +109,7 @@ class _Notebook:
             for kind, known in relations("notes").items()
         }
         for kind, known in self.relations.items():
+            known += [each for each in relations("notes")[kind] if each.common and rng.random() < 0.6]
             known += [self._improvise(kind) for _ in range(1 + len(known) // 8)]
         self.subjects = [Subject("person", "I", "I")] * (rng.random() < 0.55)
         self.subjects += [Subject("household", "we", "we")] * (rng.random() < 0.12)
@@ -281,7 +282,7 @@ class _Notebook:
             wording = fill(say(self.words["fields"]), {"N": say(relation.nouns)})
         if not wording or (has_slot(wording, "W") and not current):
             return None
-        if role in _HOLDING and rng.random() < 0.25 and ":" not in wording:
+        if role in _HOLDING and rng.random() < 0.25 and re.match(r"([SPV]|[Tt]he|We) [^:]*$", wording):
             wording = say(self.words["asides"][role]).replace("{}", uncapital(wording))
         subject.threads.setdefault(relation, []).append(Mention(role, value, steps, target))
         text = self.word(wording, subject, short=short, V=value, W=current.value if current else "")
@@ -343,6 +344,9 @@ class _Asker:
         return list(chosen.values())
 
     def _now(self, subject: Subject, relation: Relation, thread: list[Mention]) -> Question | None:
+        # Most threads have one mention, which teaches the least.
+        if len(_held(thread)) < 2 and self.rng.random() < (0.65 if len(thread) == 1 else 0.3):
+            return None
         text = self._wording("ask", subject, relation)
         if not (current := _current(thread)):
             return self._question("unsettled", text, None, thread[-1].steps)

@@ -24,6 +24,7 @@ class Relation:
     changes: str = ""  # whole statements of a change
     adds: bool = False  # a second value joins the first
     fixed: bool = False  # the value never changes
+    common: bool = False  # noted and asked about more than the rest
     group: str = ""  # relations that are easily taken for each other; a subject has only one of them
     inverse: str = ""  # the value's relation that a fact settles too
 

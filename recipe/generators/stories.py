@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dynmem.training.ready.collection import Collection, Paragraph, Place, Question
-from recipe.generators.wording import fill, has_slot, in_order, inflect, load, quote, sentence, typed
 from recipe.generators.things import Things
+from recipe.generators.wording import fill, has_slot, in_order, inflect, load, quote, sentence, typed
 
 Steps = tuple[int, ...]  # numbers of sentences
 
@@ -169,6 +169,7 @@ class _Story:
             other.visits.append(Known(place, steps[-1:]))
         elif item.holder is person and self.rng.random() < 0.2:
             steps = item.last = self._tell("carry", person, item, place=place)
+            item.giver = None
             item.handled.append(steps[-1])
         else:
             steps = self._tell(

@@ -95,6 +95,9 @@ def typed(rng: random.Random, question: str) -> str:
     mark = "." if question.startswith(("Name ", "Tell ")) else "?"
     if rng.random() < 0.15:
         question = re.sub(r"^(What|Who|Where|When) is ", r"\1's ", question)
+    if mark == "?" and rng.random() < 0.04:
+        opening = rng.choice(["Remind me, ", "Quick question: ", "According to the notes, ", "So ", "And "])
+        question = opening + uncapital(question)
     if rng.random() < 0.15:
         return rng.choice([question, question.lower(), question.lower()]) + rng.choice(["", "", mark])
     return question + mark

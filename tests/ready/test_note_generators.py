@@ -17,7 +17,7 @@ from recipe.generators.stories import stories
 Generator = Callable[[random.Random], Collection]
 Asked = list[tuple[Collection, Question]]
 
-SEEDS = {notes: 150, stories: 200, chains: 15}
+SEEDS = {notes: 150, stories: 1500, chains: 15}
 
 
 @pytest.fixture(scope="module", params=SEEDS, ids=lambda generate: generate.__name__)
