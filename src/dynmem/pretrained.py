@@ -31,7 +31,7 @@ class Pretrained(Record):
     @classmethod
     def fetch(cls, name: str) -> tuple[Self, nn.Module]:
         """By name from the hub, or from a folder. Only safetensors are read, and no code is run."""
-        with _transformers() as transformers:
+        with quiet_transformers() as transformers:
             try:
                 tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
                 model = transformers.AutoModel.from_pretrained(
@@ -61,13 +61,13 @@ class Pretrained(Record):
     def build(self) -> nn.Module:
         """The encoder, waiting for its saved weights."""
         settings = {k: v for k, v in self.settings.items() if k not in _UNSAFE and "implementation" not in k}
-        with _transformers() as transformers:
+        with quiet_transformers() as transformers:
             config = transformers.AutoConfig.for_model(**settings)
             return transformers.AutoModel.from_config(config, trust_remote_code=False, dtype="float32")
 
     @cached_property
     def _splitter(self) -> Any:
-        with _transformers():
+        with quiet_transformers():
             from tokenizers import Tokenizer
         splitter = Tokenizer.from_str(self.tokenizer)
         splitter.no_padding()
@@ -80,7 +80,7 @@ class Pretrained(Record):
 
 
 @contextmanager
-def _transformers() -> Iterator[Any]:
+def quiet_transformers() -> Iterator[Any]:
     """The library, with its reports on unused weights and its progress bars off."""
     import transformers
 

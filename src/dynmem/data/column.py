@@ -23,3 +23,6 @@ class Column:
             room[: self._size] = self.values
             self._room = room
         self._room[self._size : stop], self._size = added, stop
+
+    def truncate(self, size: int) -> None:
+        self._size = int(size)

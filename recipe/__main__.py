@@ -1,0 +1,82 @@
+"""Rebuild the ready reader's weights from the public sets and the generators."""
+
+import argparse
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import torch
+
+from dynmem.answering.ready.answer_model import load_base
+from dynmem.answering.ready.answerer import ReadyAnswerer
+from dynmem.answering.ready.weights import PACKAGED, Weights
+from dynmem.training.ready.adapter import fit_adapter, teach
+from dynmem.training.ready.calibration import fit_confidence, outcomes
+from dynmem.training.ready.counting import count_lexicon
+from dynmem.training.ready.gates import fit_gate, passage_steps, sentence_steps
+from recipe.mix import Asked, Source, draw, sources
+
+Mix = dict[str, Source]
+
+
+def questions(mix: Mix, part: str, share: float, rng: Random) -> Iterator[Asked]:
+    for source in mix.values():
+        collections = source.held_out if part == "confidence" else source.train
+        yield from draw(source, collections, round(share * getattr(source, part)), rng)
+
+
+def gates(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
+    lexicon = count_lexicon({name: source.train for name, source in mix.items() if source.is_natural})
+    asked = [pair for pair in questions(mix, "gate", share, rng) if pair[1].answers]
+    gate = fit_gate([step for pair in asked for step in passage_steps(*pair, lexicon, rng)])
+    weights = replace(weights, lexicon=lexicon, passage_gate=gate)
+    asked = [pair for pair in questions(mix, "gate", 0.7 * share, rng) if pair[1].kind != "made-up bridge"]
+    steps = [step for pair in asked for step in sentence_steps(*pair, weights, rng)]
+    return replace(weights, sentence_gate=fit_gate(steps))
+
+
+def adapter(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
+    network, tokenizer = load_base(weights.answer_model)
+    taught = (teach(*pair, weights, tokenizer, rng) for pair in questions(mix, "adapter", share, rng))
+    windows, losses = [window for window in taught if window], []
+    print(f"{len(windows):,} windows, {sum(len(window.pieces) for window in windows):,} pieces", flush=True)
+
+    def report(done: float, _: int, loss: float) -> None:
+        losses.append(loss)
+        if len(losses) % 100 == 0:
+            print(f"{done:.0%} done, loss {sum(losses[-100:]) / 100:.3f}", flush=True)
+
+    return replace(weights, adapter=fit_adapter(network, windows, on_step=report))
+
+
+def confidence(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
+    seen = outcomes(ReadyAnswerer(weights), questions(mix, "confidence", share, rng))
+    return replace(weights, confidence=fit_confidence(seen))
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (gates, adapter, confidence)}
+    parser = argparse.ArgumentParser(prog="python -m recipe", description=__doc__)
+    parser.add_argument("data", type=Path, help="The folder of the public sets.")
+    parser.add_argument("--out", type=Path, default=PACKAGED, help="By default, the package's own folder.")
+    parser.add_argument(
+        "--parts", nargs="+", choices=parts, help="Rebuild only these, and keep the rest of --out."
+    )
+    parser.add_argument(
+        "--share", type=float, default=1.0, help="Use this share of the questions, for a trial."
+    )
+    arguments = parser.parse_args()
+    weights = Weights.load(arguments.out) if arguments.parts else Weights()
+    mix = sources(arguments.data)
+    for name in arguments.parts or parts:
+        torch.manual_seed(0)
+        began = time.monotonic()
+        weights = parts[name](weights, mix, arguments.share, Random(0))
+        weights.save(arguments.out)
+        print(f"{name}: {(time.monotonic() - began) / 60:.1f} minutes", flush=True)
+
+
+if __name__ == "__main__":
+    main()
