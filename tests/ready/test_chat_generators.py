@@ -3,8 +3,10 @@ from random import Random
 
 import pytest
 
-from dynmem.training.ready.collection import Collection, Place
+from dynmem.training.ready.collection import Collection, Paragraph, Place
 from recipe.generators.chats import chats
+from recipe.generators.comparisons import comparisons, plain_comparisons
+from recipe.generators.yes_no import plain_yes_no, yes_no
 
 SEEDS = range(25)
 
@@ -15,13 +17,13 @@ def readable(collection: Collection, place: Place) -> str:
     return f"{title}\n{sentences[0].partition(': ')[0]}\n{sentences[place.sentence]}"
 
 
-@pytest.mark.parametrize("generate", [chats])
+@pytest.mark.parametrize("generate", [chats, plain_yes_no, plain_comparisons])
 def test_a_seed_fixes_the_collection(generate):
     assert generate(Random(1)) == generate(Random(1)) != generate(Random(2))
 
 
-@pytest.mark.parametrize("generate", [chats])
-def test_answers_are_in_the_last_evidence_and_no_markup_is_left(generate):
+@pytest.mark.parametrize("generate", [chats, plain_yes_no, plain_comparisons])
+def test_answers_are_in_the_evidence_and_no_markup_is_left(generate):
     for seed in SEEDS:
         collection = generate(Random(seed))
         texts = [text for paragraph in collection.paragraphs for text in paragraph.sentences]
@@ -31,7 +33,8 @@ def test_answers_are_in_the_last_evidence_and_no_markup_is_left(generate):
             assert not set(asked.evidence) & set(asked.rivals)
             assert bool(asked.answers) == (asked.kind != "unanswerable")
             for answer in set(asked.answers) - {"yes", "no"}:
-                assert answer in readable(collection, asked.evidence[-1])
+                places = asked.evidence if generate is plain_comparisons else asked.evidence[-1:]
+                assert any(answer in readable(collection, place) for place in places)
 
 
 def test_chats_are_turns_of_a_few_speakers():
@@ -46,3 +49,37 @@ def test_chats_mix_the_kinds_of_question():
     assert 0.15 < kinds["when"] / kinds.total() < 0.25
     assert 0.08 < kinds["unanswerable"] / kinds.total() < 0.16
     assert min(kinds[kind] for kind in ("chain", "dated", "update", "who", "yes", "no")) > 5
+
+
+def painters() -> Collection:
+    """Each was born later than the one before, and every second one is French."""
+    paragraphs = []
+    for n, name in enumerate(
+        f"{a} {b}" for a in ("Ada", "Bo", "Cy", "Di") for b in ("Fenn", "Gault", "Hume")
+    ):
+        first = f"{name} (born 2 May {1900 + 5 * n}) is a {('French', 'Danish')[n % 2]} painter."
+        second = ("She studied in 1990.", "She married in 1991.")[n % 2]
+        paragraphs.append(Paragraph((first, second), f"{name} (painter)"))
+    return Collection(paragraphs)
+
+
+def test_yes_is_what_the_prose_says_and_no_is_not():
+    collection = painters()
+    questions = yes_no(collection, Random(0), 10)
+    assert Counter(asked.kind for asked in questions) == {"yes": 4, "no": 4, "unanswerable": 2}
+    for asked in questions:
+        words = asked.text.removesuffix("?").split()
+        value = words[-2] if words[-1] == "painter" else words[-1]
+        assert (value in readable(collection, asked.evidence[0])) == (asked.kind == "yes")
+
+
+def test_comparisons_follow_the_years_and_the_nationalities():
+    collection = painters()
+    questions = comparisons(collection, Random(0), 200)
+    assert len(questions) == 200
+    for asked in questions:
+        a, b = (place.paragraph for place in asked.evidence)
+        if "same" in asked.text:
+            assert asked.answers == ("yes" if a % 2 == b % 2 else "no",)
+        elif "born first" in asked.text:
+            assert f"{asked.answers[0]} (painter)" == collection.paragraphs[min(a, b)].title
