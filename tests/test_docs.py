@@ -6,19 +6,25 @@ from pathlib import Path
 
 import pytest
 
+from dynmem import Reader
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def run_example(page):
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)[1], names)
+def run_example(page, number=0, **names):
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)[number], names)
     return names
 
 
 def test_the_python_example_runs_as_shown(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert run_example("docs/python.md")["answer"].text == "loft"
+
+
+def test_the_ready_example_runs_as_shown():
+    names = run_example("docs/python.md", 1, Reader=Reader)
+    assert (names["answer"].text, {hit.index for hit in names["hits"]}) == ("Ingrid Solberg", {0, 1})
 
 
 def test_the_memory_example_runs_as_shown(tmp_path, monkeypatch, reader):

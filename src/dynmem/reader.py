@@ -137,8 +137,8 @@ class Reader:
     ) -> Self:
         """A model's folder, or "ready".
 
-        A ready reader takes another pretrained `answer_model`, and a cross-encoder as `reranker`, each by
-        its name on the Hugging Face hub or from a folder.
+        A ready reader takes a copy of its `answer_model`, and a cross-encoder as `reranker`, each by its
+        name on the Hugging Face hub or from a folder.
         """
         if is_ready(folder):
             return cls(_load_ready(folder, device=device, answer_model=answer_model, reranker=reranker))

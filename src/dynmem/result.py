@@ -134,14 +134,17 @@ class Answer:
         if not (self.text and self.span and fact.span):
             return None
         start, end = (offset - fact.span[0] for offset in self.span)
-        if end <= 0 or start >= fact.span[1] - fact.span[0]:
+        size = fact.span[1] - fact.span[0]
+        if end <= 0 or start >= size:
             return None
-        # Spans count the source's markup too, so in the clean text the words may come earlier.
-        if (found := fact.text.rfind(self.text, 0, start + len(self.text))) >= 0:
-            return found, found + len(self.text)
+        # Spans count the characters of the source, markup included, so they only come near the place.
+        places = [at for at in range(len(fact.text)) if fact.text.startswith(self.text, at)]
+        if places:
+            nearest = min(places, key=lambda at: abs(at - start))
+            return nearest, nearest + len(self.text)
         if any(self.text in other.text for other in self.evidence if other.source != fact.source):
             return None  # the same offsets, in another file
-        return max(0, start), end
+        return (max(0, start), min(end, size)) if size == len(fact.text) else None
 
     def _repr_html_(self) -> str:
         """The picture that a notebook shows."""

@@ -2,10 +2,32 @@ import webbrowser
 from queue import Queue
 from urllib.parse import parse_qs
 
+import pytest
 import uvicorn
 
+from dynmem import Memory, ModelUnavailable
 from dynmem.cli import demo
 from dynmem.stories import generate_stories
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    """tests/ready asks the notes with the answer model."""
+
+    def refuse(*_):
+        raise ModelUnavailable("there is no network")
+
+    monkeypatch.setattr(Memory, "ask", refuse)
+
+
+def test_with_no_network_it_shows_the_evidence_and_goes_on_to_the_stories(run, model):
+    result = run("demo", "--out", model)
+    assert result.code == 0
+    assert "there is no network" in result.err
+    notes, stories = result.out.split(demo.QUESTION)
+    assert " * Ana works for Halden Robotics" in notes
+    assert " * Halden Robotics was founded by Ingrid Solberg" in notes
+    assert "pass 1" in stories
 
 
 def test_the_demo_story_is_not_among_its_training_stories():
@@ -20,7 +42,7 @@ def test_the_demo_keeps_its_model_and_uses_it_again(run, tmp_path, monkeypatch):
     assert (first.code, second.code) == (0, 0)
     assert "Training" in first.err
     assert "Training" not in second.err
-    assert first.out.endswith(second.out)
+    assert first.out.split(demo.QUESTION)[1] == second.out.split(demo.QUESTION)[1]
     assert "Where is the football?" in second.out
     assert "ask demo-model" in second.out
 

@@ -20,7 +20,7 @@ MARKUP = "\"'><script>window.ran=1</script><img src=data:, onerror=window.ran=1>
 def stand_in(answer, example=None):
     skill = {"questions": [MARKUP], "kinds": ["label"], "labels": [MARKUP], "example": example}
     return SimpleNamespace(
-        config=SimpleNamespace(model="fast"),
+        kind="fast",
         describe=lambda: [skill],
         predict=lambda examples, **_: list(map(answer, examples)),
     )
@@ -39,6 +39,15 @@ def ask(page, story, question):
 def assert_nothing_ran(page):
     assert page.locator("body script, body img").count() == 0
     assert page.evaluate("window.ran") is None
+
+
+def test_the_ready_reader_opens_on_an_example_and_its_facts_can_be_switched_off(page, serve, ready):
+    page.goto(str(serve({"ready": ready}).base_url))
+    expect(page.locator(".dm-found")).to_be_visible()
+    ask(page, "The cat is asleep. The boiler was serviced by Gwen.", "Who serviced the boiler?")
+    expect(page.locator(".dm-answer")).to_have_text("Gwen")
+    page.get_by_role("switch", name="Fact 1").click()
+    expect(page.locator(".dm-answer")).to_have_text("No answer")
 
 
 def test_ask_then_switch_a_fact_off_and_on(page, client):

@@ -193,3 +193,22 @@ def test_the_report_groups_questions_that_seldom_recur_and_puts_the_weakest_firs
 
     assert rows(["Mei"]) == ["Who saw Mei?", "Where is Mei?"]
     assert rows(range(300)) == ["Who saw …", "Where is …"]
+
+
+@pytest.mark.parametrize(
+    ("source", "clean"),
+    [
+        ("**[Omar](omar.md)** went to the loft.", "Omar went to the loft."),
+        ("| Omar | loft |", "Person: Omar; Place: loft"),
+    ],
+    ids=["shorter", "longer"],
+)
+def test_the_answer_is_marked_in_a_fact_whose_source_has_markup_and_in_no_other_file(source, clean):
+    other = "Ines slept until the middle of the afternoon."
+    evidence = [
+        Evidence(0, other, 1, 1.0, (0, len(other)), source="a.md"),
+        Evidence(1, clean, 2, 1.0, (0, len(source)), source="b.md"),
+    ]
+    start = source.index("loft")
+    answer = Answer("loft", 1.0, (start, start + 4), evidence, facts=[other, clean])
+    assert re.findall(r'dm-found">(.*?)<', answer_page(answer)) == ["loft"]

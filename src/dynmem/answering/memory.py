@@ -48,8 +48,10 @@ class Memory:
             raise DynmemError("give one title for all of the text, or titles for its items, not both")
         if not isinstance(title, str | None):
             raise DynmemError(f'"title" must be text, not {type(title).__name__}')
-        add_context(self._text, Example(text, "?", titles=titles, source=source), title)
-        self._encoding.update()
+        try:
+            add_context(self._text, Example(text, "?", titles=titles, source=source), title)
+        finally:  # what came before a refusal stays in the text
+            self._encoding.update()
 
     def add_file(self, path: PathLike, *, on_progress: Callable[[int], None] | None = None) -> None:
         """Read a file, a folder, or standard input for "-". `on_progress` gets the characters read so far."""
@@ -59,8 +61,10 @@ class Memory:
             if on_progress:
                 on_progress(characters)
 
-        self._text.add_file(path, keep_up)
-        self._encoding.update()
+        try:
+            self._text.add_file(path, keep_up)
+        finally:
+            self._encoding.update()
 
     def ask(self, question: str, *, choices: list[str] | None = None, **options: Unpack[Asking]) -> Answer:
         """What `Reader.ask` gives on all the text so far."""

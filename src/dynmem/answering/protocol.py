@@ -14,7 +14,7 @@ class Encoding(Protocol):
     """What one reader derives from one growing text."""
 
     def update(self) -> None:
-        """Take in what has been added to the text, so that the next answer or search need not."""
+        """Called after each addition to the text. A new encoding can be asked without it."""
 
     def answer(self, asked: Example, options: Options) -> Answer:
         """From the text so far. `asked` has an empty context."""

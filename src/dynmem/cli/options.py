@@ -32,7 +32,7 @@ MinConfidence = Annotated[
 RunnersUp = Annotated[int, typer.Option(metavar="N", help="List this many of the next best answers.")]
 AnswerModel = Annotated[
     str | None,
-    typer.Option(metavar="NAME|FOLDER", help="ready: another pretrained extractive model for the answer."),
+    typer.Option(metavar="NAME|FOLDER", help="ready: a copy of its answer model, in place of the download."),
 ]
 Reranker = Annotated[
     str | None,

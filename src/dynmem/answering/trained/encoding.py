@@ -24,6 +24,8 @@ class TrainedEncoding:
         self.index: Encoding | None = None  # made by the first search
 
     def update(self) -> None:
+        if self.index:
+            self.index.update()
         if self._encodes and len(self.text.facts) > len(self._slots):
             self._slots.extend(self.shelf.add(self.text.facts[len(self._slots) :]))
 
