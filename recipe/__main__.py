@@ -11,36 +11,55 @@ import torch
 
 from dynmem.answering.ready.answer_model import load_base
 from dynmem.answering.ready.answerer import ReadyAnswerer
+from dynmem.answering.ready.hub import placement
 from dynmem.answering.ready.weights import PACKAGED, Weights
-from dynmem.training.ready.adapter import fit_adapter, teach
+from dynmem.training.ready.adapter import anchored, fit_adapter, teach
 from dynmem.training.ready.calibration import fit_confidence, outcomes
-from dynmem.training.ready.counting import count_lexicon
 from dynmem.training.ready.gates import fit_gate, passage_steps, sentence_steps
+from recipe.counting import count_lexicon
 from recipe.mix import Asked, Source, draw, sources
 
 Mix = dict[str, Source]
 
 
-def questions(mix: Mix, part: str, share: float, rng: Random) -> Iterator[Asked]:
-    for source in mix.values():
-        collections = source.held_out if part == "confidence" else source.train
-        yield from draw(source, collections, round(share * getattr(source, part)), rng)
+def questions(source: Source, part: str, share: float, rng: Random) -> Iterator[Asked]:
+    collections = source.held_out if part == "confidence" else source.train
+    return draw(source, collections, round(share * getattr(source, part)), rng)
 
 
 def gates(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
-    lexicon = count_lexicon({name: source.train for name, source in mix.items() if source.is_natural})
-    asked = [pair for pair in questions(mix, "gate", share, rng) if pair[1].answers]
-    gate = fit_gate([step for pair in asked for step in passage_steps(*pair, lexicon, rng)])
-    weights = replace(weights, lexicon=lexicon, passage_gate=gate)
-    asked = [pair for pair in questions(mix, "gate", 0.7 * share, rng) if pair[1].kind != "made-up bridge"]
-    steps = [step for pair in asked for step in sentence_steps(*pair, weights, rng)]
+    worded = {name: source.train for name, source in mix.items() if source.is_natural}
+    # A lexicon fits the made-up chats far better than real ones, and the gates would trust it too much.
+    lexicon, chatless = (
+        count_lexicon(worded),
+        count_lexicon({n: c for n, c in worded.items() if n != "chats"}),
+    )
+    known = {name: chatless if name == "chats" else lexicon for name in mix}
+    steps = [
+        step
+        for name, source in mix.items()
+        for text, asked in questions(source, "gate", share, rng)
+        if asked.answers
+        for step in passage_steps(text, asked, known[name], rng)
+    ]
+    weights = replace(weights, lexicon=lexicon, passage_gate=fit_gate(steps))
+    steps = [
+        step
+        for name, source in mix.items()
+        if source.adapter
+        for pair in questions(source, "gate", 0.7 * share, rng)
+        for step in sentence_steps(*pair, replace(weights, lexicon=known[name]), rng)
+    ]
     return replace(weights, sentence_gate=fit_gate(steps))
 
 
 def adapter(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
     network, tokenizer = load_base(weights.answer_model)
-    taught = (teach(*pair, weights, tokenizer, rng) for pair in questions(mix, "adapter", share, rng))
-    windows, losses = [window for window in taught if window], []
+    network.to(placement("cpu")[1])
+    windows, losses = [], []
+    for name, source in mix.items():
+        taught = (teach(*pair, weights, tokenizer, rng) for pair in questions(source, "adapter", share, rng))
+        windows += [anchored(network, each) if name == "squad2" else each for each in taught if each]
     print(f"{len(windows):,} windows, {sum(len(window.pieces) for window in windows):,} pieces", flush=True)
 
     def report(done: float, _: int, loss: float) -> None:
@@ -52,8 +71,8 @@ def adapter(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
 
 
 def confidence(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
-    seen = outcomes(ReadyAnswerer(weights), questions(mix, "confidence", share, rng))
-    return replace(weights, confidence=fit_confidence(seen))
+    asked = [pair for source in mix.values() for pair in questions(source, "confidence", share, rng)]
+    return replace(weights, confidence=fit_confidence(outcomes(ReadyAnswerer(weights), asked)))
 
 
 def main() -> None:

@@ -6,13 +6,15 @@ from pathlib import Path
 from random import Random
 
 from dynmem.training.ready.collection import Collection, Paragraph, Question
-from dynmem.training.ready.indexed import Indexed
 from recipe import public_sets as sets
 from recipe.generators.bridges import bridges
 from recipe.generators.chains import chains
 from recipe.generators.chats import chats
+from recipe.generators.comparisons import comparisons, plain_comparisons
 from recipe.generators.notes import notes
 from recipe.generators.stories import stories
+from recipe.generators.yes_no import plain_yes_no, yes_no
+from recipe.indexed import Indexed
 
 Asked = tuple[Indexed, Question]
 
@@ -48,17 +50,21 @@ def sources(data: Path) -> dict[str, Source]:
         return Collection(pool.paragraphs, generator(pool, rng, count))
 
     return {
-        "hotpotqa": Source(*_split(hotpot, len(hotpot.questions) * 9 // 10), 2000, 2200, 250, untitled=0.4),
-        "2wiki": Source(*_split(wiki, len(wiki.questions) * 9 // 10), 800, 800, 100, untitled=0.4),
+        "hotpotqa": Source(*_split(hotpot, len(hotpot.questions) * 9 // 10), 2000, 1900, 250, untitled=0.4),
+        "2wiki": Source(*_split(wiki, len(wiki.questions) * 9 // 10), 800, 700, 100, untitled=0.4),
         "musique": Source(*_split(musique, -30), 280, 210, 60, untitled=0.4),
         "bridges": Source([posed(bridges, hotpot, 1500)], [], 1500, 0, 0, untitled=0.4, is_natural=False),
-        "squad2": Source(articles[:-2], articles[-2:], 1000, 2100, 400, untitled=0.3),
-        "friendsqa": Source(talks[:-2], talks[-2:], 1400, 1500, 150),
-        "molweni": Source(threads[:-2], threads[-2:], 400, 500, 50),
-        "notes": Source(*made(notes, 600), 1500, 4000, 150),
-        "stories": Source(*made(stories, 600), 700, 2000, 80),
-        "chains": Source(*made(chains, 120), 2000, 2500, 150),
-        "chats": Source(*made(chats, 150), 1500, 2500, 150),
+        "squad2": Source(articles[:-2], articles[-2:], 1400, 3000, 400, untitled=0.3),
+        "friendsqa": Source(talks[:-2], talks[-2:], 1800, 1400, 150),
+        "molweni": Source(threads[:-2], threads[-2:], 400, 400, 50),
+        "notes": Source(*made(notes, 600), 1500, 3600, 150),
+        "stories": Source(*made(stories, 600), 700, 1600, 80),
+        "chains": Source(*made(chains, 120), 2000, 2200, 150),
+        "chats": Source(*made(chats, 150), 1200, 1700, 150),
+        "yes or no": Source(*_split(posed(yes_no, wiki, 1000), -100), 200, 600, 50, 0.2, is_natural=False),
+        "plain yes or no": Source(*made(plain_yes_no, 100), 300, 800, 60),
+        "comparisons": Source(*_split(posed(comparisons, wiki, 1000), -100), 150, 700, 30, is_natural=False),
+        "plain comparisons": Source(*made(plain_comparisons, 60), 150, 500, 30),
     }
 
 

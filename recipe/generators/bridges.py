@@ -1,4 +1,4 @@
-"""Chains of real paragraphs that share a name. The gate sees only overlap, so a question need not be grammatical."""
+"""Chains of real paragraphs that share a name. The gate sees only overlap, so grammar is not needed."""
 
 import re
 from collections import defaultdict

@@ -16,6 +16,9 @@ class Reason(NamedTuple):
 
 EMPTY_CONTEXT = Reason("empty_context", "The context is empty.")
 NOT_STATED = Reason("not_stated", "The context does not say.")
+NO_TAGS = Reason(
+    "unknown_question", "The ready reader takes no focus and tags no words: train a model for that."
+)
 
 
 def not_mentioned(name: str) -> Reason:

@@ -5,7 +5,8 @@ import regex
 # "Ana: ", perhaps after a time such as "[2024-05-01 10:02]" or "5/1/24, 10:02 PM -".
 _LABEL = regex.compile(
     r"(?P<time>\[[^\]\n]{4,40}\] ?|\d[\d/.:, -]{6,24}(?:[AaPp][Mm] )?(?:- )?)?+"
-    r"(?P<name>[^\s:：.?!,;，。]{1,30}+(?:\.? (?:\p{Ll}{1,3} )?[^\p{Ll}\s:：.?!,;][^\s:：.?!,;]{0,30}+){0,4}+)(?::\s|：)"
+    r"(?P<name>[^\s:：.?!,;，。]{1,30}+"
+    r"(?:\.? (?:\p{Ll}{1,3} )?[^\p{Ll}\s:：.?!,;][^\s:：.?!,;]{0,30}+){0,4}+)(?::\s|：)"
 )
 _NAME = regex.compile(
     r"[\W\d]{0,12}+(?:\p{Ll}\w*+ ){0,3}+(?P<name>\p{Lu}[\w'’-]*+"
@@ -20,7 +21,7 @@ def speaker_label(passage: str) -> tuple[str, str]:
 
 
 def subject(passage: str) -> tuple[str, bool]:
-    """The speaker or else the first name, which serves text with no titles as one; and whether it is a turn."""
+    """The speaker, or else the first name, which can stand in for a title; and whether it is a turn."""
     if label := _LABEL.match(passage):
         return label["name"], True
     name = _NAME.match(passage)

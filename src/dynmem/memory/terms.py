@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain
-from os.path import commonprefix
+from collections.abc import Mapping, Sequence
+from itertools import chain, takewhile
+from operator import eq
 
 import numpy as np
 import regex
 from Stemmer import Stemmer
 
+from dynmem.data.column import Column
 from dynmem.text import word_key
 from dynmem.text.characters import UNSPACED
 
@@ -43,6 +44,7 @@ class Terms(dict[str, int]):
         self.stems: list[str] = []
         self._families: defaultdict[str, list[int]] = defaultdict(list)
         self._stemmer = Stemmer("english", 0)
+        self._tables: dict[int, tuple[Mapping[str, float], Column]] = {}  # by the mapping's identity
 
     def __missing__(self, spelling: str) -> int:
         stem = self.stem(spelling)
@@ -66,10 +68,20 @@ class Terms(dict[str, int]):
         sizes = np.fromiter(map(len, words), np.int64, len(words))
         return np.fromiter(map(self.__getitem__, chain.from_iterable(words)), np.int32, sizes.sum()), sizes
 
+    def by_number(self, table: Mapping[str, float]) -> np.ndarray:
+        """The values of a table of stems, which must not change, for each term. Those it lacks are 0."""
+        _, values = self._tables.setdefault(id(table), (table, Column(np.float64)))
+        if len(values) < len(self.stems):
+            values.extend([table.get(stem, 0.0) for stem in self.stems[len(values) :]])
+        return values.values
+
     def alike(self, stem: str) -> dict[int, float]:
         """Terms that start as this one does, with the share in common. It stands in for other stemmers."""
         family = self._families.get(stem[:_PREFIX], [])[:_LARGEST_FAMILY]
         others = {number: self.stems[number] for number in family if self.stems[number] != stem}
-        return {
-            n: len(commonprefix([stem, other])) / max(len(stem), len(other)) for n, other in others.items()
-        }
+        return {n: _likeness(stem, other) for n, other in others.items()}
+
+
+def _likeness(first: str, second: str) -> float:
+    shared = sum(takewhile(bool, map(eq, first, second)))
+    return shared / max(len(first), len(second))

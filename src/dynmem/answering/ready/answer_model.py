@@ -18,7 +18,7 @@ def load_base(name: str) -> tuple[Any, Any]:
 
 def fingerprint(network: Any) -> np.ndarray:
     """A few weights, which tell the model that an adapter was trained on from any other."""
-    return network.qa_outputs.weight[0, :32].detach().float().cpu().numpy().astype(np.float16)
+    return network.qa_outputs.weight[0, :32].detach().cpu().bfloat16().half().numpy()
 
 
 def span_logits(

@@ -1,4 +1,4 @@
-"""The ready reader. Searching needs only NumPy; PyTorch and the answer model are loaded for the first answer."""
+"""The ready reader. Searching needs only NumPy; PyTorch is loaded for the first answer."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -28,9 +28,6 @@ if TYPE_CHECKING:
     from dynmem.answering.ready.reranker import Reranker
 
 _UNSTATED, _LEAST_CONFIDENCE = 0.5, 0.1
-_NO_TAGS = abstain.Reason(
-    "unknown_question", "The ready reader takes no focus and tags no words: train a model for that."
-)
 _EXAMPLE = {
     "context": [
         "Ana works for Brightloom.",
@@ -107,7 +104,7 @@ class ReadyAnswerer:
         if not (scores := dict(islice(found.chances().items(), k))):
             return []
         listed = shortlist(text, question, self.weights, found, list(scores))
-        return results.hits(text, scores, listed, listed.run(self.weights, passes))
+        return results.hits(text, scores, listed, listed.run(self.weights, passes, width=1))
 
     def stream(self, examples: Iterable[Example], options: Options) -> Iterator[tuple[Example, Answer]]:
         """Examples in a row with one context share its index."""
@@ -121,7 +118,7 @@ class ReadyAnswerer:
     def answer(self, text: Passages, asked: Example, options: Options) -> Answer:
         limits.check_question(asked.question, asked.source)
         if asked.focus or asked.tokens:
-            return abstain.decline(_NO_TAGS, asked.question)
+            return abstain.decline(abstain.NO_TAGS, asked.question)
         text.catch_up()
         if not (reading := read(text, asked.question, self.weights, self._rescore(text, asked.question))):
             reason = _unstated(text, asked.question) if len(text.facts) else abstain.EMPTY_CONTEXT

@@ -44,4 +44,4 @@ def _date(text: str) -> datetime | None:
 def _parser(**settings: Any) -> Any:
     from dateparser.date import DateDataParser  # slow to import, and few answers need it
 
-    return DateDataParser(languages=["en"], settings=settings)  # type: ignore[arg-type]
+    return DateDataParser(languages=["en"], settings=settings)

@@ -29,7 +29,7 @@ class Episode:
         self.met_in_head = (heads[:, None] == question.terms).any(0)
         self.met_last = asked[body.owner == len(chain) - 1].any(0)
         self.unmet = question.weight * ~self.met / question.weight.sum()
-        self.pairs = np.unique(pair_keys(body.term))
+        self.pairs = np.sort(pair_keys(body.term))
 
         self.read, inverse = np.unique(np.concatenate([body.term, title.term]), return_inverse=True)
         inverse, uses = inverse[: len(body.term)], np.bincount(inverse, minlength=len(self.read))
@@ -47,7 +47,7 @@ class Episode:
         near, near_any = (
             highest(_nearness(asked @ w)) for w in (question.weight * ~question.is_name, question.weight)
         )
-        shared = np.bincount(np.unique(inverse * 8 + body.owner) // 8, minlength=len(self.read)) > 1
+        shared = highest(body.owner + 1) + highest(len(chain) - body.owner) > len(chain) + 1  # by two units
         self.is_new = find(np.sort(question.terms), self.read) < 0
         self.promise = rarity**2 * (0.35 + is_name + in_head) * (0.6 + np.minimum(near, 1)) * (0.5 + is_last)
         self.promise *= self.is_new * np.where(shared, 0.3, 1)
@@ -70,7 +70,7 @@ class Episode:
         """The units that are worth judging next, in the order of the text."""
         question, index = self.question, self.question.index
         if len(index) <= _FEW:
-            return np.setdiff1d(np.arange(len(index)), self.chain)
+            return self._unread([np.arange(len(index))])
         cover = question.cover[:-1]
         score = cover * question.brevity**0.5
         if not len(self.chain):
@@ -97,8 +97,12 @@ class Episode:
             found += [self._by_head(self.links, self.promise[self.places] ** 0.5, 16)]
             found += [self._by_head(question.terms, question.rarity * ~self.met_in_head, 4)]
             found += [self.chain[-1:] + 1, self.chain[-1:] - 1]
-        units = np.setdiff1d(np.concatenate(found), self.chain)
-        return units[(units >= 0) & (units < len(index))]
+        return self._unread(found)
+
+    def _unread(self, found: list[np.ndarray]) -> np.ndarray:
+        units = set(np.concatenate(found).tolist()).difference(self.chain.tolist())
+        ordered = np.array(sorted(units), np.int64)
+        return ordered[(ordered >= 0) & (ordered < len(self.question.index))]
 
     def _by_head(self, terms: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
         """The units whose titles or subjects are most nearly made of some terms."""

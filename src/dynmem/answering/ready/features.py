@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dynmem.answering.ready.episode import Episode, pair_keys
-from dynmem.answering.ready.question import Question, find, look_up
+from dynmem.answering.ready.question import Question, find
 from dynmem.memory.word_index import Field, Tokens
 
 _BUCKETS = 256  # terms are hashed into these to tell how alike two candidates are
@@ -181,12 +181,9 @@ def _rival_features(holds: np.ndarray, weights: np.ndarray, body: Tokens) -> lis
 
 def _telling(question: Question, body: Tokens, is_turn: np.ndarray) -> np.ndarray:
     """Whether a turn is worded like one that tells something, or like small talk."""
-    in_turn = is_turn[body.owner]
-    terms, inverse = np.unique(body.term[in_turn], return_inverse=True)
-    stems = map(question.index.terms.stems.__getitem__, terms.tolist())
-    odds = look_up(question.rarity_of.lexicon.telling, stems)[inverse]
-    sums, sizes = (np.bincount(body.owner[in_turn], each, len(is_turn)) for each in (odds, None))
-    return sums / np.sqrt(sizes + 4)
+    odds = question.index.terms.by_number(question.rarity_of.lexicon.telling)[body.term]
+    sums, sizes = (np.bincount(body.owner, each, len(is_turn)) for each in (odds, None))
+    return is_turn * sums / np.sqrt(sizes + 4)
 
 
 def _around(question: Question, units: np.ndarray) -> np.ndarray:

@@ -11,8 +11,8 @@ from dynmem.answering.ready.features import view
 from dynmem.answering.ready.gate import gate_logits
 from dynmem.answering.ready.question import Question
 
-PASSES = 4
-_BEAM, _FAINT_CHAIN = 3, 0.04
+PASSES, BEAM = 4, 3
+_FAINT_CHAIN = 0.04
 
 Chain = tuple[int, ...]
 Rescore = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from units and their logits to better logits
@@ -44,6 +44,7 @@ def run_passes(
     question: Question,
     *,
     passes: int = PASSES,
+    width: int = BEAM,
     least: int = 0,
     priors: np.ndarray | None = None,
     rescore: Rescore | None = None,
@@ -71,6 +72,6 @@ def run_passes(
                     grown[frozenset(longer)] = (longer if chance > before else order, before + chance)
         if found:
             result.passes.append(dict(found))
-        ranked = sorted(grown.values(), key=lambda item: -item[1])[:_BEAM]
+        ranked = sorted(grown.values(), key=lambda item: -item[1])[:width]
         beam = {chain: chance for chain, chance in ranked if chance > _FAINT_CHAIN}
     return result

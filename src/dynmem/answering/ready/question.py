@@ -31,10 +31,10 @@ class Rarity:
         return np.log((units + 1) / holding) / np.log(units + 1)
 
     def commonness(self, terms: np.ndarray) -> np.ndarray:
-        return look_up(self.lexicon.commonness, map(self._index.terms.stems.__getitem__, terms.tolist()))
+        return self._index.terms.by_number(self.lexicon.commonness)[terms]
 
 
-def look_up(table: dict[str, float], stems: Iterable[str], default: float = 0.0) -> np.ndarray:
+def _look_up(table: dict[str, float], stems: Iterable[str], default: float = 0.0) -> np.ndarray:
     return np.array([table.get(stem, default) for stem in stems])
 
 
@@ -55,7 +55,7 @@ class Question:
         written = list(map(index.terms.stem, words))
         stems = list(dict.fromkeys(written))
         terms = np.array([index.terms.numbers.get(stem, -1) for stem in stems], np.int64)
-        commonness = look_up(lexicon.commonness, stems)
+        commonness = _look_up(lexicon.commonness, stems)
         rarities, spread = rarity.given(terms, commonness), index.spread(terms)
         kept = np.sort(np.argsort(-rarities * (spread > 0), kind="stable")[:_MOST_TERMS])
         self.stems = [stems[place] for place in kept]
@@ -69,7 +69,7 @@ class Question:
         for before, after in pairwise(written):
             if before in places and after in places:
                 self.follows[places[before], places[after]] = True
-        recurrence = look_up(lexicon.recurrence, self.stems, np.nan)
+        recurrence = _look_up(lexicon.recurrence, self.stems, np.nan)
         self.weight = self.rarity * np.nan_to_num(0.3 + recurrence, nan=1.0) + 1e-3
         self.features = np.stack(
             [

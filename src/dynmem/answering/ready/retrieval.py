@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from dynmem.answering.ready.passes import PASSES, Episodes, Rescore, run_passes
+from dynmem.answering.ready.passes import BEAM, PASSES, Episodes, Rescore, run_passes
 from dynmem.answering.ready.question import Question, Rarity
 from dynmem.answering.ready.weights import Weights
 from dynmem.memory.openings import speaker_label
@@ -46,8 +46,10 @@ class Shortlist:
     question: Question
     priors: np.ndarray
 
-    def run(self, weights: Weights, passes: int = PASSES) -> Episodes:
-        return run_passes(weights.sentence_gate, self.question, passes=passes, priors=self.priors)
+    def run(self, weights: Weights, passes: int = PASSES, width: int = BEAM) -> Episodes:
+        return run_passes(
+            weights.sentence_gate, self.question, passes=passes, width=width, priors=self.priors
+        )
 
 
 def find_passages(

@@ -1,4 +1,4 @@
-"""What the answer model reads: the question, and the sentences that the gates let through, in the text's order."""
+"""What the answer model reads: the question, and the sentences that the gates let through."""
 
 import re
 from collections import defaultdict

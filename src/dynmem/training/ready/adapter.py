@@ -16,14 +16,13 @@ from dynmem.answering.ready.answer_model import fingerprint, span_logits
 from dynmem.answering.ready.gate import SHUT
 from dynmem.answering.ready.hub import placement
 from dynmem.answering.ready.reading import Reading
-from dynmem.answering.ready.retrieval import find_passages, shortlist, worth_reading
+from dynmem.answering.ready.retrieval import Searchable, find_passages, shortlist, worth_reading
 from dynmem.answering.ready.weights import Arrays, Weights
 from dynmem.answering.ready.window import HINTS, Window, let_through
 from dynmem.training.ready.collection import Question
-from dynmem.training.ready.indexed import Indexed
 
-_RANK, _PIECES_A_STEP, _WARM_UP = 16, 1400, 0.04
-RATE = 6e-4
+_RANK, _PIECES_A_STEP, _WARM_UP = 16, 2200, 0.04
+RATE, _ANCHOR = 5e-4, 0.5
 
 
 class Taught(NamedTuple):
@@ -31,10 +30,11 @@ class Taught(NamedTuple):
     hints: torch.Tensor
     allowed: torch.Tensor  # the pieces that an answer may start or end on; the first means "no answer"
     right: torch.Tensor  # piece, start or end
+    earlier: torch.Tensor  # likewise: the base model's own chances, where it should keep them, or else 0
 
 
 def teach(
-    text: Indexed, asked: Question, weights: Weights, tokenizer: Any, rng: random.Random
+    text: Searchable, asked: Question, weights: Weights, tokenizer: Any, rng: random.Random
 ) -> Taught | None:
     """Where the passes miss evidence, it is sometimes put in; otherwise the text no longer says."""
     found = find_passages(text, asked.text, weights)
@@ -67,7 +67,17 @@ def teach(
         right[inside[:1], 0] = right[inside[-1:], 1] = True
     right[0], allowed = not right.any(), window.segment_of >= 0
     allowed[0] = True
-    return Taught(*map(torch.from_numpy, (window.pieces, window.hints, allowed, right)))
+    return Taught(
+        *map(torch.from_numpy, (window.pieces, window.hints, allowed, right)), torch.zeros(right.shape)
+    )
+
+
+@torch.no_grad()
+def anchored(network: Any, window: Taught) -> Taught:
+    """Distilling the base model on what it was made for keeps the adapter from undoing that."""
+    no_hints = torch.zeros(HINTS, network.config.hidden_size)
+    logits = span_logits(network, no_hints, window.pieces[None], window.hints[None])[0]
+    return window._replace(earlier=_ANCHOR * (logits + SHUT * ~window.allowed).softmax(1).T)
 
 
 def _answer_spans(window: Window, answers: Sequence[str], evidence: Sequence[int]) -> list[tuple[int, int]]:
@@ -114,14 +124,15 @@ def fit_adapter(
         if (done := max(step / len(batches), (time.monotonic() - began) / seconds if seconds else 0)) >= 1:
             break
         optimiser.param_groups[0]["lr"] = rate * min(done / _WARM_UP + 0.1, 1, 1.5 * (1 - done))
-        pieces, hints, allowed, right = (
+        pieces, hints, allowed, right, earlier = (
             pad_sequence(list(part), True).to(place) for part in zip(*batch, strict=True)
         )
         real = pad_sequence([torch.ones_like(each.pieces) for each in batch], True).to(place)
         logs = (
             span_logits(network, learned["hints"], pieces, hints, real) + SHUT * ~allowed[:, None]
         ).log_softmax(2)
-        losses = -(logs + SHUT * ~right.transpose(1, 2)).logsumexp(2).mean(1)
+        labelled = (logs.transpose(1, 2) + SHUT * ~right).logsumexp(1) * (1 - earlier.sum(1))
+        losses = -(labelled + (logs.transpose(1, 2) * earlier).sum(1)).mean(1)
         optimiser.zero_grad()
         (losses.sum() / mean_size).backward()
         nn.utils.clip_grad_norm_(learned.values(), 1.0)

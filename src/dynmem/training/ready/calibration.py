@@ -8,10 +8,10 @@ import torch
 
 from dynmem.answering.ready.answerer import ReadyAnswerer
 from dynmem.answering.ready.reading import read
+from dynmem.answering.ready.retrieval import Searchable
 from dynmem.answering.ready.spans import overlap, word_bag
 from dynmem.answering.ready.weights import Arrays
 from dynmem.training.ready.collection import Question
-from dynmem.training.ready.indexed import Indexed
 
 
 class Outcome(NamedTuple):
@@ -19,7 +19,7 @@ class Outcome(NamedTuple):
     rightness: float  # of the best guess: its F1
 
 
-def outcomes(answerer: ReadyAnswerer, questions: Iterable[tuple[Indexed, Question]]) -> list[Outcome]:
+def outcomes(answerer: ReadyAnswerer, questions: Iterable[tuple[Searchable, Question]]) -> list[Outcome]:
     found = []
     for text, asked in questions:
         reading = read(text, asked.text, answerer.weights)

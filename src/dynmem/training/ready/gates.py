@@ -14,13 +14,13 @@ from dynmem.answering.ready.episode import Episode
 from dynmem.answering.ready.features import View, view
 from dynmem.answering.ready.gate import SHUT, gate_logits
 from dynmem.answering.ready.lexicon import Lexicon
-from dynmem.answering.ready.retrieval import find_passages, shortlist, worth_reading
+from dynmem.answering.ready.retrieval import Searchable, find_passages, shortlist, worth_reading
 from dynmem.answering.ready.weights import Arrays, Weights
 from dynmem.training.ready.collection import Question
-from dynmem.training.ready.indexed import Indexed
 
 _WIDTH, _TERM_WIDTH, _WEIGHTINGS = 96, 16, 5
 _BATCH, _RIVAL = 32, 0.3
+_NO_LEXICON = Lexicon()
 
 
 class Step(NamedTuple):
@@ -28,13 +28,13 @@ class Step(NamedTuple):
     wanted: np.ndarray  # for each candidate, 1 for evidence and a little for its rivals
 
 
-def passage_steps(text: Indexed, asked: Question, lexicon: Lexicon, rng: random.Random) -> Iterator[Step]:
+def passage_steps(text: Searchable, asked: Question, lexicon: Lexicon, rng: random.Random) -> Iterator[Step]:
     question = module.Question(asked.text, text.index, module.Rarity(text.index, _thinned(lexicon, rng)))
     evidence = list(dict.fromkeys(place.paragraph for place in asked.evidence))
     return _steps(question, evidence, [place.paragraph for place in asked.rivals], None, rng)
 
 
-def sentence_steps(text: Indexed, asked: Question, weights: Weights, rng: random.Random) -> Iterator[Step]:
+def sentence_steps(text: Searchable, asked: Question, weights: Weights, rng: random.Random) -> Iterator[Step]:
     weights = replace(weights, lexicon=_thinned(weights.lexicon, rng))
     found = find_passages(text, asked.text, weights)
     if found.passes:
@@ -50,7 +50,7 @@ def sentence_steps(text: Indexed, asked: Question, weights: Weights, rng: random
 def _thinned(lexicon: Lexicon, rng: random.Random) -> Lexicon:
     """The lexicon fits its own training questions better than new ones, and knows no other language."""
     draw = rng.random()
-    return Lexicon() if draw < 0.1 else replace(lexicon, associates={}) if draw < 0.35 else lexicon
+    return _NO_LEXICON if draw < 0.1 else replace(lexicon, associates={}) if draw < 0.35 else lexicon
 
 
 def _steps(
