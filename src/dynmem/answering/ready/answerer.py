@@ -15,7 +15,7 @@ from dynmem.answering.ready.passes import PASSES, Rescore
 from dynmem.answering.ready.reading import Reading, confidence, read
 from dynmem.answering.ready.retrieval import find_passages, shortlist
 from dynmem.answering.ready.spans import Guesses, among, guess
-from dynmem.answering.ready.weights import Weights, packaged
+from dynmem.answering.ready.weights import Weights, load_adapted, packaged
 from dynmem.data.transcript import Transcript
 from dynmem.example import Example
 from dynmem.folder import PathLike
@@ -68,7 +68,7 @@ class ReadyAnswerer:
         reranker: PathLike | None = None,
     ) -> Self:
         names = [None if name is None else str(name) for name in (answer_model, reranker)]
-        return cls(packaged() if folder is None else Weights.load(folder), device, *names)
+        return cls(packaged() if folder is None else load_adapted(folder), device, *names)
 
     def save(self, folder: PathLike) -> None:
         self.weights.save(folder)

@@ -5,9 +5,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from dynmem.formats.documents.document import TRAIL
+
 _DATED = re.compile(r"\d{4}|\d\d?[/.]\d\d?[/.]\d\d")
 _RELATIVE = re.compile(
-    r"(?:yesterday|today|tomorrow|(?P<night>last night|tonight|this (?:morning|afternoon|evening))"
+    r"(?:just |only |earlier |on )?"
+    r"(?P<time>yesterday|today|tomorrow|(?P<night>last night|tonight|this (?:morning|afternoon|evening))"
     r"|(?P<amount>.{1,30}) ago|(?P<side>last|this past|next|this) (?P<unit>\w+day|week(?:end)?|month|year))",
     re.IGNORECASE,
 )
@@ -16,14 +19,12 @@ _FORMATS = {"day": "{0.day} {0:%B %Y}", "month": "{0:%B %Y}", "year": "{0:%Y}"}
 
 def anchor(answer: str, written: str) -> str:
     """The answer as it reads on any later day, if it is a relative time and `written` is a date."""
-    relative = _RELATIVE.fullmatch(answer) or _RELATIVE.search(answer)
-    if not (relative and _DATED.search(written) and (day := _date(written.strip(" []-")))):
+    dated = [heading.strip(" []-") for heading in written.split(TRAIL) if _DATED.search(heading)]
+    if not ((relative := _RELATIVE.fullmatch(answer)) and dated and (day := _date(dated[-1]))):
         return answer
     today = _FORMATS["day"].format(day)
-    if len(relative[0]) < len(answer):
-        return f"{answer} (as of {today})" if len(answer.split()) <= 6 else answer
     night = relative["night"] and ("yesterday" if answer.lower() == "last night" else "today")
-    meant = _parser(RELATIVE_BASE=day, PARSERS=["relative-time"]).get_date_data(night or answer)
+    meant = _parser(RELATIVE_BASE=day, PARSERS=["relative-time"]).get_date_data(night or relative["time"])
     if meant.date_obj and meant.period in _FORMATS:
         return _FORMATS[meant.period].format(meant.date_obj)
     if relative["amount"]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from tokenizers import Tokenizer
 
 from dynmem.blueprint import open_device
@@ -29,6 +29,7 @@ def load_pretrained(name: str, kind: str) -> tuple[Any, Tokenizer]:
                 folder,
                 use_safetensors=True,
                 trust_remote_code=False,
+                attn_implementation="sdpa",  # the model's own settings could name a kernel to fetch
                 dtype="float32",
                 output_loading_info=True,
             )
@@ -60,10 +61,9 @@ def _cached(name: str) -> Path | None:
 
 def _download(name: str) -> Path:
     try:
-        files = HfApi().model_info(name, files_metadata=True, timeout=_SECONDS_TO_CONNECT).siblings or []
-        size = sum(file.size or 0 for file in files if file.rfilename in _FILES)
-        logger.info("Downloading %s%s. This happens once.", name, f" ({size / 1e6:,.0f} MB)" if size else "")
-        return Path(snapshot_download(name, allow_patterns=_FILES))
+        size = get_hf_file_metadata(hf_hub_url(name, _FILES[-1]), timeout=_SECONDS_TO_CONNECT).size or 0
+        logger.info("Downloading %s (%s MB). This happens once.", name, f"{size / 1e6:,.0f}")
+        paths = [hf_hub_download(name, file) for file in _FILES]
     except Exception as error:  # the hub's errors and those of its HTTP client share no base
         cause = (str(error).splitlines() or [type(error).__name__])[0]
         raise ModelUnavailable(
@@ -71,3 +71,4 @@ def _download(name: str) -> Path:
             "Check the name and the network, or give a folder that holds the model. "
             "`dynmem search` finds the evidence with no download"
         ) from None
+    return Path(paths[0]).parent

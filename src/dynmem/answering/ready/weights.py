@@ -64,6 +64,20 @@ class Weights:
         raise DynmemError(f"{folder}: saved by a newer dynmem, so upgrade this one")
 
 
+def load_adapted(folder: PathLike) -> Weights:
+    """Adapting changes no shape, so any other shape is damage."""
+    weights = Weights.load(folder)
+    for network in _NETWORKS:
+        found, expected = getattr(weights, network), getattr(packaged(), network)
+        if _shapes(found) != _shapes(expected) or not all(np.isfinite(part).all() for part in found.values()):
+            raise DynmemError(f"{folder}: the model is damaged (its {network} is not a ready reader's)")
+    return weights
+
+
+def _shapes(arrays: Arrays) -> dict[str, tuple[int, ...]]:
+    return {name: array.shape for name, array in arrays.items()}
+
+
 @cache
 def packaged() -> Weights:
     return Weights.load(PACKAGED)
