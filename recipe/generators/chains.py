@@ -5,9 +5,12 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from dynmem.training.ready.collection import Collection, Paragraph, Place, Question
+from recipe.generators.asking import quote, typed
+from recipe.generators.english import sentence
+from recipe.generators.grammar import choose, fill
 from recipe.generators.relations import Relation, relations
 from recipe.generators.things import Things
-from recipe.generators.wording import expand, fill, load, quote, sentence, typed
+from recipe.generators.wordings import load
 
 _QUESTIONS = 30
 
@@ -101,13 +104,13 @@ class _Base:
         rng, phrase, owner = self.rng, start.name, True
         for step, relation in enumerate(path, 1):
             if step == len(path) and rng.random() < 0.65:
-                return fill(expand(rng, relation.asks), {"S": phrase})
+                return fill(choose(rng, relation.asks), {"S": phrase})
             if relation.called and rng.random() < 0.5:
-                wording = expand(rng, relation.called)
+                wording = choose(rng, relation.called)
             else:
                 # "'s" after a long phrase would attach to its last name only.
-                wording = expand(rng, "the N of S; S's N" if owner else "the N of S")
-            phrase = fill(wording, {"S": phrase, "N": expand(rng, relation.nouns)})
+                wording = choose(rng, "the N of S; S's N" if owner else "the N of S")
+            phrase = fill(wording, {"S": phrase, "N": choose(rng, relation.nouns)})
             owner = wording == "S's N"
         opening = "Who is" if path[-1].value == "person" else "What is"
         return f"{rng.choice([opening] * 8 + ['Name', 'Tell me'])} {phrase}"
@@ -165,7 +168,7 @@ class _Base:
             key = relation if exported else (subject, relation)
             if key not in wordings or (not exported and rng.random() < 0.3):
                 says = relation.says if rng.random() < 0.75 else load("chains")["says"]
-                wordings[key] = fill(expand(rng, says), {"N": expand(rng, relation.nouns)})
+                wordings[key] = fill(choose(rng, says), {"N": choose(rng, relation.nouns)})
             text = sentence(fill(wordings[key], {"S": subject.name, "V": value.name}))
             self.lines.append(marker.format(line + first) + text)
             self.facts.append(fact)

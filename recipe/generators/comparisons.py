@@ -1,16 +1,18 @@
-"""Questions that compare two things. The wordings are in comparisons.toml."""
+"""Questions that compare two things. The wordings are in wordings/comparisons.toml."""
 
 from collections import defaultdict
 from random import Random
 
 from dynmem.training.ready.collection import Collection, Paragraph, Place, Question
+from recipe.generators.english import capital
+from recipe.generators.grammar import choose, expand
 from recipe.generators.leads import lead
-from recipe.generators.phrasing import capital, choose, expand, wordings
+from recipe.generators.wordings import load
 
 
 def comparisons(collection: Collection, rng: Random, count: int) -> list[Question]:
     """Up to `count` questions on the years and nationalities in the first sentences of titled paragraphs."""
-    asks = wordings("comparisons.toml")["real"]
+    asks = load("comparisons")["real"]
     leads = [(Place(n, 0), found) for n, part in enumerate(collection.paragraphs) if (found := lead(part))]
     namesakes, peers = defaultdict(int), defaultdict(list)
     for _, found in leads:
@@ -31,7 +33,8 @@ def comparisons(collection: Collection, rng: Random, count: int) -> list[Questio
         else:
             key = a.sort if measure == "start" else (a.sort, True)
         other, b = rng.choice(peers[key])
-        slots = {"sort": a.sort, "a": "A_", "b": "B_", "nation": a.nationality or ""}
+        # Real names go in last, so that the grammar does not read them.
+        pools = {"sort": a.sort, "a": "A_", "b": "B_", "nation": a.nationality or ""}
         if a.name in b.name or b.name in a.name:
             continue
         if measure == "nationality":
@@ -45,27 +48,27 @@ def comparisons(collection: Collection, rng: Random, count: int) -> list[Questio
             if abs(first - second) < 2:  # months and days are not read
                 continue
             template, answer = _contest(asks[f"{sort}_{measure}"], first < second, (a.name, b.name), rng)
-        text = expand(template, rng, slots).replace("A_", a.name).replace("B_", b.name)
+        text = expand(rng, template, pools).replace("A_", a.name).replace("B_", b.name)
         questions.append(Question(capital(text), (answer,), (place, other), kind=f"compare {measure}"))
     return questions
 
 
 def plain_comparisons(rng: Random) -> Collection:
     """Made-up notes, each on one thing, and questions that set two of a kind side by side."""
-    tables = wordings("comparisons.toml")
+    tables = load("comparisons")
     found, titled = Collection([]), rng.random() < 0.5
     for group in rng.sample(tables["groups"], rng.randint(3, 8)):
         names = rng.sample(group["names"].split("|"), rng.randint(2, 4))
         measures = [tables["measures"][name] for name in rng.sample(group["measures"].split(), 2)]
         values = [rng.sample(range(*measure["range"]), len(names)) for measure in measures]
-        units, first = [choose(measure["unit"], rng) for measure in measures], len(found.paragraphs)
+        units, first = [choose(rng, measure["unit"]) for measure in measures], len(found.paragraphs)
         for n, name in enumerate(names):
             sentences = []
             for measure, numbers, unit in zip(measures, values, units, strict=True):
                 again = sentences and group.get("noun") and rng.random() < 0.6
-                slots = {"a": "it" if again else name, "v": unit.replace("#", str(numbers[n]))}
-                sentences.append(capital(expand(measure["say"], rng, slots)))
-            sentences.append(expand(tables["asides"]["thing" if "noun" in group else "person"], rng, {}))
+                pools = {"a": "it" if again else name, "v": unit.replace("#", str(numbers[n]))}
+                sentences.append(capital(expand(rng, measure["say"], pools)))
+            sentences.append(choose(rng, tables["asides"]["thing" if "noun" in group else "person"]))
             title = capital(name.removeprefix("the ")) if titled else None
             found.paragraphs.append(Paragraph(tuple(sentences), title))
         for _ in range(2 * len(names) - 2):
@@ -73,14 +76,14 @@ def plain_comparisons(rng: Random) -> Collection:
             a, b = (names[n] for n in pair)
             less = values[m][pair[0]] < values[m][pair[1]]
             template, answer = _contest(measures[m], less, (a, b), rng)
-            slots = {
+            pools = {
                 "a": a,
                 "b": b,
                 "which": f"[which|which one|which {group['noun']}]" if "noun" in group else "who",
             }
             # A later sentence may only say "it", so the one that names the thing comes with it.
             evidence = tuple(Place(first + n, k) for n in pair for k in range(0 if not titled else m, m + 1))
-            text = capital(expand(template, rng, slots))
+            text = capital(expand(rng, template, pools))
             if answer in (a, b):
                 answer = answer.removeprefix("the ")
             found.questions.append(Question(text, (answer,), evidence, kind="compare"))
@@ -93,5 +96,5 @@ def _contest(table: dict[str, str], less: bool, names: tuple[str, str], rng: Ran
     first_wins = less == (side == "low")
     if rng.random() < 0.2:
         return table[f"is_{side}"], "yes" if first_wins else "no"
-    frame = choose(wordings("comparisons.toml")["frame"], rng)
-    return frame.replace("ASKED", choose(table[side], rng)), names[0 if first_wins else 1]
+    frame = choose(rng, load("comparisons")["frame"])
+    return frame.replace("<asked>", choose(rng, table[side])), names[0 if first_wins else 1]

@@ -1,4 +1,4 @@
-"""What can be said and asked of each kind of subject. The wordings are in the TOML files.
+"""What can be said and asked of each kind of subject. The wordings are in wordings/.
 
 In a wording S is the subject, O the same as an object, P its possessive and T "his" or "my".
 V is the value, W the one before it, and N one of the `nouns`.
@@ -7,7 +7,7 @@ V is the value, W the one before it, and N one of the `nouns`.
 from dataclasses import dataclass
 from functools import cache
 
-from recipe.generators.wording import load
+from recipe.generators.wordings import load
 
 
 @dataclass(frozen=True, eq=False)

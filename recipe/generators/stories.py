@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dynmem.training.ready.collection import Collection, Paragraph, Place, Question
+from recipe.generators.asking import in_order, quote, typed
+from recipe.generators.english import sentence
+from recipe.generators.grammar import fill, has_slot, inflect
 from recipe.generators.things import Things
-from recipe.generators.wording import fill, has_slot, in_order, inflect, load, quote, sentence, typed
+from recipe.generators.wordings import load
 
 Steps = tuple[int, ...]  # numbers of sentences
 

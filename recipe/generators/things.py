@@ -6,7 +6,8 @@ from importlib import import_module
 
 from faker.providers import date_time, geo, job, lorem
 
-from recipe.generators.wording import expand, load
+from recipe.generators.grammar import choose
+from recipe.generators.wordings import load
 
 _CULTURES = (
     "en_US en_US en_GB en_IN en_KE en_IE en_NZ es_MX es_ES pt_BR de_DE fr_FR it_IT tr_TR sv_SE nl_NL "
@@ -15,14 +16,14 @@ _CULTURES = (
 
 
 class Things:
-    """Draws the wordings and values of one collection."""
+    """Draws the wordings and values of one collection. "<1-9>" is a number."""
 
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
         self._taken: set[str] = set()
 
     def say(self, wordings: str) -> str:
-        return expand(self.rng, wordings, self._draw)
+        return choose(self.rng, wordings, self._draw)
 
     def new(self, wordings: str) -> str:
         """A name that nothing else in the collection has."""

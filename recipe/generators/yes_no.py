@@ -7,13 +7,15 @@ from random import Random
 from typing import Any, NamedTuple
 
 from dynmem.training.ready.collection import Collection, Paragraph, Place, Question
+from recipe.generators.english import capital, past, with_articles
+from recipe.generators.grammar import expand, statement
 from recipe.generators.leads import NATIONALITIES, YEAR, Lead, lead, tidy
-from recipe.generators.phrasing import capital, choose, expand, past, unmark, wordings
+from recipe.generators.wordings import load
 
 _VERBS = """appear attend become begin build compose create defeat die direct found graduate join leave
     marry move open play produce publish reach receive release retire return serve sign star start study
     teach win work write"""
-_BASE = {past(verb): verb for verb in _VERBS.split()} | {"starred": "star"}
+_BASE = {past(verb): verb for verb in _VERBS.split()}
 _NAME = r"[A-Z][\w'-]+(?: [A-Z][\w'-]+){0,3}"
 _SUBJECT = (
     rf"[Tt]he (?:{_NAME} )?[a-z]{{3,}}(?: [a-z]{{4,}}(?<!ly))??(?: of {_NAME})?|(?:[Tt]he )?{_NAME}|he|she|it"
@@ -107,7 +109,7 @@ def _claims(paragraph: Paragraph, number: int, rng: Random) -> Iterator[_Claim]:
             if predicate := _first_clause(rest):
                 if about.start and rng.random() < 0.5:
                     predicate = predicate.replace(f"a {about.start} ", "a ", 1)
-                yield _Claim(verb, about.name, expand(predicate.replace("|", ""), rng, {}), place, about)
+                yield _Claim(verb, about.name, with_articles(predicate), place, about)
         elif (found := _CLAUSE.fullmatch(text)) and (predicate := _first_clause(found["rest"])):
             subject, verb = (
                 re.sub(r"^(?:The|He|She|It)\b", lambda word: word[0].lower(), found["subject"]),
@@ -181,7 +183,7 @@ def _is_untouched(predicate: str, text: str) -> bool:
 
 def plain_yes_no(rng: Random) -> Collection:
     """Short manuals, policies and notices. Each rule is stated, denied or left out."""
-    tables = wordings("yes_no.toml")
+    tables = load("yes_no")
     found, titled = Collection([]), rng.random() < 0.7
     for sort in rng.sample(tables["sorts"], rng.randint(2, 6)):
         for name in rng.sample(sort["names"].split("|"), rng.randint(1, 2)):
@@ -190,7 +192,7 @@ def plain_yes_no(rng: Random) -> Collection:
 
 
 def _describe(found: Collection, sort: dict[str, Any], name: str, titled: bool, rng: Random) -> None:
-    forms = wordings("yes_no.toml")["forms"]
+    forms = load("yes_no")["forms"]
     rules = [(form, item) for form in forms if form in sort for item in sort[form].split("|")]
     rules = [
         *rng.sample(rules, rng.randint(4, 8)),
@@ -199,16 +201,16 @@ def _describe(found: Collection, sort: dict[str, Any], name: str, titled: bool, 
     rng.shuffle(rules)
     number, sentences, open_ones = len(found.paragraphs), [], []
     for form, item in rules:
-        slots = {"x": item, "it": sort["it"] if titled and rng.random() < 0.7 else name, "at": sort["at"]}
+        pools = {"x": item, "it": sort["it"] if titled and rng.random() < 0.7 else name, "at": sort["at"]}
         if form == "fact":
             say, ask = item.split(" / ")
-            text, answer = unmark(capital(expand(say, rng, slots)))
+            text, answer = statement(expand(rng, say, pools))
         else:
             ask, answer = forms[form]["ask"], rng.choice(("yes", "no"))
-            text = capital(expand(forms[form][answer], rng, slots))
+            text = capital(expand(rng, forms[form][answer], pools))
             if "ask_opposite" in forms[form] and rng.random() < 0.2:
                 ask, answer = forms[form]["ask_opposite"], "no" if answer == "yes" else "yes"
-        asked = capital(expand(choose(ask, rng), rng, {**slots, "it": name}))
+        asked = capital(expand(rng, ask, {**pools, "it": name}))
         if sentences and rng.random() < 0.2:
             open_ones.append((asked, len(sentences) - 1))
             continue

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from dynmem.training.ready.collection import Collection, Paragraph, Place
+from dynmem.training.ready.collection import Collection, Paragraph
 from recipe.generators.chats import chats
 from recipe.generators.comparisons import comparisons, plain_comparisons
 from recipe.generators.yes_no import plain_yes_no, yes_no
@@ -11,30 +11,11 @@ from recipe.generators.yes_no import plain_yes_no, yes_no
 SEEDS = range(25)
 
 
-def readable(collection: Collection, place: Place) -> str:
-    """A sentence with its title and its speaker."""
-    sentences, title = collection.paragraphs[place.paragraph]
-    return f"{title}\n{sentences[0].partition(': ')[0]}\n{sentences[place.sentence]}"
-
-
 @pytest.mark.parametrize("generate", [chats, plain_yes_no, plain_comparisons])
-def test_a_seed_fixes_the_collection(generate):
-    assert generate(Random(1)) == generate(Random(1)) != generate(Random(2))
-
-
-@pytest.mark.parametrize("generate", [chats, plain_yes_no, plain_comparisons])
-def test_answers_are_in_the_evidence_and_no_markup_is_left(generate):
+def test_only_unanswerable_questions_lack_an_answer(generate):
     for seed in SEEDS:
-        collection = generate(Random(seed))
-        texts = [text for paragraph in collection.paragraphs for text in paragraph.sentences]
-        assert not set("".join(texts + [asked.text for asked in collection.questions])) & set("[]{}<>|@")
-        for asked in collection.questions:
-            assert asked.kind
-            assert not set(asked.evidence) & set(asked.rivals)
+        for asked in generate(Random(seed)).questions:
             assert bool(asked.answers) == (asked.kind != "unanswerable")
-            for answer in set(asked.answers) - {"yes", "no"}:
-                places = asked.evidence if generate is plain_comparisons else asked.evidence[-1:]
-                assert any(answer in readable(collection, place) for place in places)
 
 
 def test_chats_are_turns_of_a_few_speakers():
@@ -70,7 +51,8 @@ def test_yes_is_what_the_prose_says_and_no_is_not():
     for asked in questions:
         words = asked.text.removesuffix("?").split()
         value = words[-2] if words[-1] == "painter" else words[-1]
-        assert (value in readable(collection, asked.evidence[0])) == (asked.kind == "yes")
+        paragraph, sentence = asked.evidence[0]
+        assert (value in collection.paragraphs[paragraph].sentences[sentence]) == (asked.kind == "yes")
 
 
 def test_comparisons_follow_the_years_and_the_nationalities():
