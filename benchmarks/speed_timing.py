@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean, median
 from typing import Any
 
-from common import peak_megabytes
-
+from benchmarks.common import peak_megabytes
 from dynmem import DynmemError, Example
 
 _WARM_UP_EXAMPLES, _WARM_UP_ASKS, _LEAST_TIMED_SECONDS = 128, 5, 10.0

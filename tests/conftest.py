@@ -1,5 +1,3 @@
-import importlib
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -41,10 +39,3 @@ def run(capsys):
         return Run(stop.value.code or 0, *capsys.readouterr())
 
     return run
-
-
-@pytest.fixture
-def load(monkeypatch):
-    """Imports a module of the benchmarks."""
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
-    return importlib.import_module

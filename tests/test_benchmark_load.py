@@ -1,24 +1,21 @@
-import importlib
 import sys
-from pathlib import Path
 
 import pytest
 
+from benchmarks.load import command as load
 
-@pytest.fixture
-def load(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
-    load = importlib.import_module("load")
+
+@pytest.fixture(autouse=True)
+def small(monkeypatch):
     monkeypatch.setattr(load, "QUESTIONS", 64)
     monkeypatch.setattr(
         load, "limit_threads", lambda count: monkeypatch.setenv("OMP_NUM_THREADS", str(count))
     )
-    return load
 
 
-def test_no_answer_fails_or_goes_astray_among_bad_requests(load, reader, tmp_path, monkeypatch, capsys):
+def test_no_answer_fails_or_goes_astray_among_bad_requests(reader, tmp_path, monkeypatch, capsys):
     reader.save(tmp_path / "model")
-    monkeypatch.setattr(sys, "argv", ["load.py", str(tmp_path / "model"), "--seconds", "0.4"])
+    monkeypatch.setattr(sys, "argv", ["load", str(tmp_path / "model"), "--seconds", "0.4"])
     load.main()
     headings, _, *rows = (line.strip("| ").split(" | ") for line in capsys.readouterr().out.splitlines()[:5])
     columns = dict(zip(headings, zip(*rows, strict=True), strict=True))
@@ -29,7 +26,7 @@ def test_no_answer_fails_or_goes_astray_among_bad_requests(load, reader, tmp_pat
 
 
 @pytest.mark.parametrize(("status", "faults"), [(200, (0, 1)), (503, (1, 0))])
-def test_a_failure_and_anothers_answer_are_both_noticed(load, monkeypatch, status, faults):
+def test_a_failure_and_anothers_answer_are_both_noticed(monkeypatch, status, faults):
     monkeypatch.setattr(
         load, "post", lambda *_: (status, b'{"answer": "loft", "span": null, "evidence": []}')
     )

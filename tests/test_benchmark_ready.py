@@ -1,5 +1,5 @@
 import json
-from pathlib import Path
+from importlib import import_module
 
 import pytest
 
@@ -7,10 +7,9 @@ TOWNS = {"Ines": "Porto", "Omar": "Tunis", "Lena": "Graz", "Kofi": "Accra"}
 
 
 @pytest.fixture
-def ready(load, monkeypatch):
+def ready():
     """Imports a module of this benchmark."""
-    monkeypatch.syspath_prepend(Path(__file__).parents[1])
-    return lambda name: load(f"benchmarks.ready.{name}")
+    return lambda name: import_module(f"benchmarks.ready.{name}")
 
 
 @pytest.fixture

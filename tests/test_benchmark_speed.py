@@ -8,40 +8,36 @@ import torch
 from network.test_classic import EXAMPLES, Bench
 from torch.testing import assert_close
 
+from benchmarks import speed_timing
+from benchmarks.peers import padded_stories, plain_training
+from benchmarks.speed import measures, results
 from dynmem import Example
 
-BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+ROOT = Path(__file__).parents[1]
 STORIES = "".join(
     f"1 Omar went to the {place}.\n2 Ines slept.\n3 Where is Omar?\t{place}\t1\n"
     for place in ["loft", "barn"] * 20
 )
-# It stands in for the sketch, with an accuracy that any run matches on task 1, and none on the others.
-SKETCH = """import sys
-accuracy = 0 if sys.argv[2] == "1" else 101
-print(f"qa{sys.argv[2]}\\tanswers {accuracy:.1f}\\tevidence 5.0\\t70 s\\nmean 0.00, 0 of 1 pass")
-"""
 
 
 @pytest.fixture
 def folder(tmp_path):
     for size in ("en", "en-10k"):
         (tmp_path / size).mkdir()
-        for number in (1, 2, 3, 17):
+        for number in (2, 3):
             for part in ("train", "test"):
                 (tmp_path / size / f"qa{number}_x_{part}.txt").write_text(STORIES)
-    (tmp_path / "sketch.py").write_text(SKETCH)
     return tmp_path
 
 
 @pytest.fixture
-def measure(load, folder, monkeypatch):
+def measure(folder, monkeypatch):
     """The rows of a measure, with both sides in this process so that PyTorch loads only once."""
-    measures = load("speed_measures")
     monkeypatch.setattr(measures, "in_fresh_process", lambda _, side, *arguments: side(*arguments))
-    monkeypatch.setattr(load("speed_timing"), "_LEAST_TIMED_SECONDS", 0.01)
+    monkeypatch.setattr(speed_timing, "_LEAST_TIMED_SECONDS", 0.01)
 
     def run(name, **options):
-        bench = measures.Bench(folder, folder, 1, 1.0, folder / "sketch.py", None, {"epochs": 1} | options)
+        bench = measures.Bench(folder, folder, 1, 1.0, {"epochs": 1} | options)
         return list(measures.MEASURES[name](bench))
 
     return run
@@ -54,8 +50,8 @@ def cells(line):
 def test_the_command_prints_a_table_and_outlives_a_failed_measure(folder):
     (folder / "en/qa2_x_train.txt").unlink()
     arguments = ["--measures", "prediction", "learning", "--baseline-minutes", "1e-9", "--threads", "1"]
-    command = [sys.executable, BENCHMARKS / "speed.py", folder, *arguments, "--set", "epochs=1"]
-    run = subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, "-m", "benchmarks.speed", folder, *arguments, "--set", "epochs=1"]
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     error, progress = run.stderr.splitlines()
     assert run.returncode == 1
     assert re.fullmatch("Error: prediction: .* there is no task 2", error)
@@ -76,13 +72,6 @@ def test_both_sides_stop_when_they_have_learned(measure):
     assert [(side.accuracy, side.fell_short) for side in (row.ours, row.baseline)] == [(1, False)] * 2
 
 
-def test_the_sketch_rows_sum_its_times_and_name_the_tasks_that_did_not_match(measure):
-    first, whole = measure("sketch")
-    assert first.baseline.value == whole.baseline.value == 3 * 70  # task 17 is left out
-    assert first.notes.endswith("never did: 2, 3")
-    assert whole.notes.endswith("lower test accuracy: 2, 3")
-
-
 @pytest.mark.parametrize(
     ("unit", "ours_short", "baseline_short", "shown"),
     [
@@ -92,19 +81,18 @@ def test_the_sketch_rows_sum_its_times_and_name_the_tasks_that_did_not_match(mea
         ("examples/s", False, False, ["2.0 examples/s", "10.0 examples/s", "0.20x"]),
     ],
 )
-def test_a_ratio_says_how_much_faster_we_are(load, unit, ours_short, baseline_short, shown):
-    results = load("speed_results")
+def test_a_ratio_says_how_much_faster_we_are(unit, ours_short, baseline_short, shown):
     sides = results.Figure(2, fell_short=ours_short), results.Figure(10, fell_short=baseline_short)
-    assert cells(results.markdown_row(results.Row("x", unit, 1, *sides)))[1:4] == shown
+    assert cells(results.describe(results.Row("x", unit, 1, *sides)))[1:4] == shown
 
 
-def test_an_article_does_not_make_an_answer_wrong(load):
+def test_an_article_does_not_make_an_answer_wrong():
     examples = [Example("Omar went to the loft.", "Where is Omar?", place) for place in ("loft", "barn")]
-    assert load("speed_timing").time_asking(lambda *_: "the Loft.", examples).accuracy == 0.5
+    assert speed_timing.time_asking(lambda *_: "the Loft.", examples).accuracy == 0.5
 
 
-def test_the_published_window_keeps_the_last_sentences(load):
-    vocabulary = load("peers.padded_stories").Vocabulary(EXAMPLES, most_facts=2)
+def test_the_published_window_keeps_the_last_sentences():
+    vocabulary = padded_stories.Vocabulary(EXAMPLES, most_facts=2)
     cut = vocabulary.encode("Omar left. Ines slept. Omar took the lamp.", "Who?")
     assert_close(cut, vocabulary.encode(["Ines slept.", "Omar took the lamp."], "Who?"))
 
@@ -124,10 +112,10 @@ def copy_gru(ours, plain):
 
 @pytest.mark.parametrize("model", ["dmn", "dmn+"])
 @torch.no_grad()
-def test_given_our_weights_a_plain_model_computes_our_memory(load, model):
-    training, bench = load("peers.plain_training"), Bench(model=model, word_width=7)
+def test_given_our_weights_a_plain_model_computes_our_memory(model):
+    bench = Bench(model=model, word_width=7)
     examples = [example for example in EXAMPLES if example.context]
-    reader = training.PlainReader(examples, training.Recipe(model, width=7, passes=4, dropout=0))
+    reader = plain_training.PlainReader(examples, plain_training.Recipe(model, width=7, passes=4, dropout=0))
     ours, plain, gate = bench.network, reader.network.double(), bench.network.memory.gate
 
     for word, number in reader.vocabulary.numbers.items():
@@ -146,6 +134,6 @@ def test_given_our_weights_a_plain_model_computes_our_memory(load, model):
     plain.gate[0].weight.copy_(torch.cat([block.weight for block in blocks], 1))
     plain.gate[0].bias, plain.gate[2] = gate.like_question.bias, gate.score
 
-    memory, _ = plain.remember(training.pad(reader.stories))
+    memory, _ = plain.remember(plain_training.pad(reader.stories))
     expected = ours(bench.batch()).memory.vector[[bool(example.context) for example in EXAMPLES]]
     assert_close(memory, expected, atol=1e-5, rtol=1e-5)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-COMMAND = Path(__file__).parents[1] / "benchmarks/tasks.py"
+ROOT = Path(__file__).parents[1]
 TREES = "(4 (2 it) (4 shines))\n(0 (2 it) (0 stinks))\n" * 10
 ENTITIES = "Ines\tB-person\nflew\tO\nto\tO\nOslo\tB-location\n\nit\tO\nshines\tO\n\n" * 10
 FILES = {
@@ -26,8 +26,18 @@ def folder(tmp_path):
 
 
 def benchmark(folder, *arguments):
-    command = [sys.executable, COMMAND, folder, "--threads", "1", "--minutes", "0.02", *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+    command = [
+        sys.executable,
+        "-m",
+        "benchmarks.tasks",
+        folder,
+        "--threads",
+        "1",
+        "--minutes",
+        "0.02",
+        *arguments,
+    ]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
 def rows(run):

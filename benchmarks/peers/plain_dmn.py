@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from peers.padded_stories import Story, last_state, pick
+from benchmarks.peers.padded_stories import Story, last_state, pick
 
 
 class PlainDmn(nn.Module):

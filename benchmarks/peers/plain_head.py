@@ -8,10 +8,10 @@ from copy import deepcopy
 
 import torch
 import transformers
-from text_data import Predict, Split, score
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from benchmarks.tasks.data import Predict, Split, score
 from dynmem import Answer, Example
 
 _BATCH_SIZE = 16  # in prediction too, where the padding of a larger one makes a CPU slower

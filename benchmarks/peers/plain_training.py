@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import torch
 
+from benchmarks.peers.padded_stories import Story, Vocabulary, pad
+from benchmarks.peers.plain_dmn import PlainDmn
+from benchmarks.peers.plain_dmn_plus import PlainDmnPlus
 from dynmem import Example
-from peers.padded_stories import Story, Vocabulary, pad
-from peers.plain_dmn import PlainDmn
-from peers.plain_dmn_plus import PlainDmnPlus
 
 _NETWORKS = {"dmn": PlainDmn, "dmn+": PlainDmnPlus}
 _LEARNING_RATE, _L2 = 1e-3, 1e-3  # beside a loss that is summed over the batch

@@ -14,8 +14,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example as Pair
 from spacy.training.loop import create_train_batches, train_while_improving
 from spacy.util import fix_random_seed, load_model_from_config, registry
-from text_data import Predict, Split, score
 
+from benchmarks.tasks.data import Predict, Split, score
 from dynmem import Answer, Example
 from dynmem.bio import OUTSIDE, entity_ranges
 

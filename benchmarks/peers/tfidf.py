@@ -6,8 +6,8 @@ from functools import partial
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from text_data import Predict, Split, score
 
+from benchmarks.tasks.data import Predict, Split, score
 from dynmem import Answer, Example
 
 _C_VALUES = (3, 10, 1, 30, 0.3, 100)  # the likeliest first, in case time runs out

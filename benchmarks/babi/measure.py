@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from babi_absent import ask_about_absent
-from babi_data import find_tasks, read_task
-from unseen_words import rename
-
 import dynmem
+from benchmarks.babi.absent import ask_about_absent
+from benchmarks.babi.data import find_tasks, read_task
+from benchmarks.babi.unseen_words import rename
 
 
 @dataclass(frozen=True)

@@ -7,33 +7,29 @@ phrases; all are scored on sentences.
 """
 
 import argparse
-import sys
-import traceback
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from common import append_record, count_cores, in_fresh_process, parse_setting, run_main
-from text_data import TASKS, TEXT_TASKS
-from text_measure import measure
-from text_results import Result, markdown_row, markdown_table, read_results
-from text_systems import JOINT_TEXT_TASKS, SYSTEMS, Cell, plan_cells
-
+from benchmarks.common import Failures, add_settings, add_threads, collect, in_fresh_process, suite_parser
+from benchmarks.tasks.data import TASKS, TEXT_TASKS
+from benchmarks.tasks.measure import measure
+from benchmarks.tasks.results import Result, describe, read_results, report
+from benchmarks.tasks.systems import JOINT_TEXT_TASKS, SYSTEMS, Cell, plan_cells
 from dynmem.errors import DynmemError
 
 ENCODER = "distilbert/distilroberta-base"
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = suite_parser(__package__, __doc__)
     add = parser.add_argument
     add("folder", type=Path, help="the folder that holds sst, ud-ewt and the other data sets")
     add("--tasks", nargs="+", choices=TASKS, default=list(TEXT_TASKS), help="default: all but bAbI")
     add("--systems", nargs="+", choices=SYSTEMS, help="default: all; joint always takes all of its own tasks")
     add("--encoder", default=ENCODER, metavar="NAME", help="for encoder and plain-head (%(default)s)")
     add("--minutes", type=float, default=40.0, help="the cap on each training run (%(default)s)")
-    add("--threads", type=int, default=count_cores(), help="default: one for each core")
-    add(
-        "--set", type=parse_setting, action="append", default=[], metavar="NAME=VALUE", help="a dynmem option"
-    )
+    add_threads(parser)
+    add_settings(parser)
     add("--validation", action="store_true", help="score on validation data, for tuning")
     add("--limit", type=int, metavar="N", help="read only the first N examples of each file")
     add("--results", type=Path, metavar="FILE", help="append cells here, skip those present, and show all")
@@ -49,18 +45,14 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run_cell(cell: Cell, folder: Path) -> Result | None:
-    """A failure is reported and gives None, so that it does not cost a long run its other cells."""
-    try:
-        return Result(cell, in_fresh_process(cell.threads, measure, cell, folder))
-    except ModuleNotFoundError as error:
-        cause = f'{error}; in a clone of dynmem, run pip install ".[benchmark]"'
-    except (DynmemError, OSError) as error:
-        cause = str(error)
-    except Exception:
-        cause = traceback.format_exc()
-    print(f"Error: {cell.system} on {' '.join(cell.tasks)}: {cause}", file=sys.stderr, flush=True)
-    return None
+def measure_all(
+    cells: Iterable[Cell], done: list[Cell], folder: Path, failures: Failures
+) -> Iterator[Result]:
+    for cell in cells:
+        if cell not in done:
+            with failures.caught(f"{cell.system} on {' '.join(cell.tasks)}"):
+                yield Result(cell, in_fresh_process(cell.threads, measure, cell, folder))
+                done.append(cell)  # two systems may share a cell
 
 
 def main() -> int:
@@ -71,21 +63,7 @@ def main() -> int:
     cells = list(plan_cells(arguments.systems, arguments.tasks, settings=dict(arguments.set), **given))
     if not cells:
         raise DynmemError("none of these systems does any of these tasks")
-    results, failed = read_results(arguments.results) if arguments.results else [], False
-    for cell in cells:
-        if any(result.cell == cell for result in results):
-            continue
-        if (result := run_cell(cell, arguments.folder)) is None:
-            failed = True
-            continue
-        results.append(result)
-        if arguments.results:
-            append_record(arguments.results, result)
-        for row in result.rows:
-            print(markdown_row(cell, row), file=sys.stderr, flush=True)
-    print(markdown_table(results))
-    return int(failed)
-
-
-if __name__ == "__main__":
-    run_main(main)
+    earlier, failures = read_results(arguments.results), Failures()
+    new = measure_all(cells, [result.cell for result in earlier], arguments.folder, failures)
+    print(report(earlier + collect(new, describe, arguments.results)))
+    return failures.exit_status

@@ -1,13 +1,10 @@
 """How the time and memory of training grow with the number of examples.
 
-    python benchmarks/scale.py [--examples 100000 1000000] [--data stories|reviews] [--seconds 5]
-
 Each size is written to a file, then read and trained on in a fresh process, with the default options. After
 some seconds of steps the run is stopped as Ctrl-C stops it, so it also writes a checkpoint and a model.
 Times are those of the CPU.
 """
 
-import argparse
 import json
 import signal
 import tempfile
@@ -17,10 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
-from common import in_fresh_process, markdown_line, peak_megabytes, run_main
-from unseen_words import make_up_word
-
 import dynmem
+from benchmarks.babi.unseen_words import make_up_word
+from benchmarks.common import in_fresh_process, markdown_line, markdown_table, peak_megabytes, suite_parser
 from dynmem.stories import generate_stories
 
 _AT_ONCE, _REVIEW_WORDS = 10_000, 30_000
@@ -65,14 +61,14 @@ def measure(file: Path, seconds: float) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = suite_parser(__package__, __doc__)
     parser.add_argument("--examples", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--data", choices=DATA, default="stories")
     parser.add_argument("--seconds", type=float, default=5, help="of steps")
     parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
     headings = "Examples", "Reading, s", "Preparing, s", "Steps a second", "Finishing, s", "Peak memory, MB"
-    print(markdown_line(*headings), markdown_line(*["--:"] * len(headings)), sep="\n")
+    print(markdown_table(headings, [], text_columns=()))
     for count in arguments.examples:
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "examples.jsonl")
@@ -82,7 +78,3 @@ def main() -> None:
                 markdown_line(*in_fresh_process(arguments.threads, measure, file, arguments.seconds)),
                 flush=True,
             )
-
-
-if __name__ == "__main__":
-    run_main(main)

@@ -1,27 +1,20 @@
-"""Load `dynmem serve` with many clients, check every answer, and compare with answering one at a time.
+"""Load `dynmem serve` with many clients, check every answer, and compare with answering one at a time."""
 
-python benchmarks/load.py MODEL [--data FILE] [--clients 32] [--seconds 60]
-"""
-
-import argparse
 import json
-import re
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from common import format_cell, limit_threads, markdown_line
 
 import dynmem
+from benchmarks.common import format_cell, limit_threads, markdown_table, suite_parser
+from benchmarks.load import Server, serving
 from dynmem.stories import generate_stories
 
 QUESTIONS = 2000
@@ -43,20 +36,6 @@ HEADINGS = (
 class Case(NamedTuple):
     body: bytes
     expected: tuple[Any, ...]
-
-
-class Server(NamedTuple):
-    port: int
-    pid: int
-
-    def connect(self) -> closing[HTTPConnection]:
-        return closing(HTTPConnection("127.0.0.1", self.port, timeout=60))
-
-    def megabytes(self) -> float | None:
-        """Resident memory, on Linux."""
-        status = Path(f"/proc/{self.pid}/status")
-        found = re.search(r"VmRSS:\s*(\d+)", status.read_text()) if status.exists() else None
-        return int(found[1]) / 1024 if found else None
 
 
 @dataclass
@@ -88,20 +67,6 @@ def prepare(model: str, data: str | None) -> list[Case]:
         Case(json.dumps(example.to_dict()).encode(), essence(answer.to_dict()))
         for example, answer in zip(examples, answers, strict=True)
     ]
-
-
-@contextmanager
-def serving(model: str, *flags: str) -> Iterator[Server]:
-    command = [sys.executable, "-m", "dynmem", "serve", model, "--port", "0", *flags]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            greeting = process.stderr.readline()
-            if not (found := re.search(r"http://127\.0\.0\.1:(\d+)", greeting)):
-                sys.exit(f"The server did not start: {greeting}")
-            ThreadPoolExecutor(1).submit(sys.stderr.writelines, process.stderr)  # a full pipe would stall it
-            yield Server(int(found[1]), process.pid)
-        finally:
-            process.terminate()
 
 
 def post(connection: HTTPConnection, body: bytes) -> tuple[int | None, bytes]:
@@ -166,7 +131,7 @@ def measure(server: Server, cases: list[Case], clients: int, seconds: float, *, 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = suite_parser(__package__, __doc__)
     parser.add_argument("model", help="the folder of a trained model")
     parser.add_argument("--data", help="a file of questions; the default is made-up stories like the demo's")
     parser.add_argument("--clients", type=int, default=32)
@@ -178,10 +143,7 @@ def main() -> None:
         parser.error("--clients, --seconds and --threads must be above 0")
 
     limit_threads(arguments.threads)
-    try:
-        cases = prepare(arguments.model, arguments.data)
-    except dynmem.DynmemError as error:
-        sys.exit(f"Error: {error}")
+    cases = prepare(arguments.model, arguments.data)
     with serving(arguments.model, "--batch-size", "1") as server:
         alone = measure(server, cases, 1, BASELINE_SHARE * seconds)
         unbatched = measure(server, cases, clients, BASELINE_SHARE * seconds)
@@ -189,16 +151,9 @@ def main() -> None:
         batched = measure(server, cases, clients, seconds, disturb=True)
 
     runs = {"1 client": alone, f"{clients} clients, one at a time": unbatched, f"{clients} clients": batched}
-    print(markdown_line(*HEADINGS))
-    print(markdown_line("---", *["--:"] * (len(HEADINGS) - 1)))
-    for name, run in runs.items():
-        print(markdown_line(name, *run.cells))
+    print(markdown_table(HEADINGS, ([name, *run.cells] for name, run in runs.items())))
     print(
         f"\nBatching gives {batched.rate / max(alone.rate, unbatched.rate):.1f}x the better of the other two."
     )
     if not all(run.sound for run in runs.values()):
         sys.exit("Some requests failed, were mixed up or were not refused.")
-
-
-if __name__ == "__main__":
-    main()

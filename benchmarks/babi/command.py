@@ -8,21 +8,27 @@ With --joint, each task shows the time of the whole run.
 
 import argparse
 import multiprocessing
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from babi_data import find_tasks, read_task
-from babi_measure import Result, Run, measure
-from babi_results import describe, markdown_table
-from common import append_record, count_cores, limit_threads, parse_setting, read_records, run_main
-from unseen_words import find_nouns
-
+from benchmarks.babi.data import find_tasks, read_task
+from benchmarks.babi.measure import Result, Run, measure
+from benchmarks.babi.results import describe, report
+from benchmarks.babi.unseen_words import find_nouns
+from benchmarks.common import (
+    add_settings,
+    collect,
+    count_cores,
+    limit_threads,
+    note,
+    read_records,
+    suite_parser,
+)
 from dynmem.config import Config
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = suite_parser(__package__, __doc__)
     add = parser.add_argument
     add("folder", type=Path, help="a folder of bAbI files, such as en or en-10k")
     add("--tasks", type=int, nargs="+", metavar="N", help="task numbers (default: all in the folder)")
@@ -31,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seeds", type=int, nargs="+", metavar="N", help="train once with each, and report the mean")
     add("--joint", action="store_true", help="train one model on all the tasks")
     add("--minutes", type=float, help="the cap on each training run")
-    add("--set", type=parse_setting, action="append", default=[], metavar="NAME=VALUE", help="another option")
+    add_settings(parser, "another option")
     add("--unseen", action="store_true", help="also score with made-up names, places and objects")
     add("--absent", action="store_true", help="also ask about people and things that a story never mentions")
     add("--validation", action="store_true", help="hold out and score the last 10%% of each train file")
@@ -56,7 +62,7 @@ def plan_runs(arguments: argparse.Namespace) -> list[Run]:
         # Tasks share their words, and one task's questions show nouns that another's never ask about.
         scored = (read_task(task, arguments.validation)[1] for task in find_tasks(arguments.folder).values())
         nouns = sorted(set().union(*map(find_nouns, scored)))
-        print(f"replacing {', '.join(nouns)}", file=sys.stderr)
+        note(f"replacing {', '.join(nouns)}")
 
     groups, threads = ([numbers], arguments.jobs) if arguments.joint else ([[n] for n in numbers], 1)
     folder = str(arguments.folder.resolve())
@@ -78,17 +84,7 @@ def measure_all(runs: list[Run], jobs: int) -> Iterator[Result]:
 def main() -> None:
     arguments = parse_arguments()
     runs = plan_runs(arguments)
-    earlier = read_records(arguments.results, Result.from_record) if arguments.results else []
-    results = [result for result in earlier if result.run in runs]
-    finished = [result.run for result in results]
-    for result in measure_all([run for run in runs if run not in finished], arguments.jobs):
-        results.append(result)
-        if arguments.results:
-            append_record(arguments.results, result)
-        for row in result.rows:
-            print(describe(row, result.run.seed), file=sys.stderr, flush=True)
-    print(markdown_table(results))
-
-
-if __name__ == "__main__":
-    run_main(main)
+    earlier = [result for result in read_records(arguments.results, Result.from_record) if result.run in runs]
+    finished = [result.run for result in earlier]
+    new = measure_all([run for run in runs if run not in finished], arguments.jobs)
+    print(report(earlier + collect(new, describe, arguments.results)))

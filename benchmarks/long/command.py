@@ -4,15 +4,14 @@ The Markdown tables go to standard output, and each figure to standard error as 
 """
 
 import argparse
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from common import append_record, count_cores, format_cell, markdown_line, read_records, run_main
-from long_measures import MEASURES, Row, Setup
+from benchmarks.common import add_threads, collect, format_cell, markdown_table, read_records, suite_parser
+from benchmarks.long.measures import MEASURES, Row, Setup
 
 LENGTHS = (4_000, 32_000, 128_000, 1_000_000, 10_000_000)
 # Kuratov et al. 2024: the mean over tasks 1 to 5, by length in tokens.
@@ -24,7 +23,7 @@ PUBLISHED = {
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = suite_parser(__package__, __doc__)
     add = parser.add_argument
     add("folder", type=Path, help="the folder that holds babi and books")
     add("--measures", nargs="*", choices=MEASURES, default=list(MEASURES), help="default: all")
@@ -32,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--lengths", type=int, nargs="+", default=LENGTHS, metavar="WORDS")
     add("--samples", type=int, default=100, help="for each cell (%(default)s)")
     add("--log-lines", type=int, default=1_000_000, metavar="N")
-    add("--threads", type=int, default=count_cores(), help="for the timed parts; default: one for each core")
+    add_threads(parser, "for the timed parts; default: one for each core")
     add("--validation", action="store_true", help="hold out a training book and stories, for tuning")
     add("--models", type=Path, metavar="FOLDER", help="keep the trained models here, and use those present")
     add("--results", type=Path, metavar="FILE", help="append the figures here, and show all that it holds")
@@ -50,18 +49,16 @@ def means(rows: Sequence[Row], measure: str, *, by_task: bool) -> dict[str, dict
     return {name: {words: fmean(v.values()) for words, v in line.items()} for name, line in cells.items()}
 
 
-def markdown_table(rows: Sequence[Row], measure: str) -> str:
+def report(rows: Sequence[Row], measure: str) -> str:
     lines = means(rows, measure, by_task=measure in ("books", "training"))
     lengths = sorted({words for line in lines.values() for words in line})
-    table = [
+    return markdown_table(
         [measure, *(f"{words:,} words" if words else "" for words in lengths)],
-        ["---", *["--:"] * len(lengths)],
-        *(
+        (
             [name, *(format_cell(line.get(words), ",.1f") for words in lengths)]
             for name, line in lines.items()
         ),
-    ]
-    return "\n".join(markdown_line(*line) for line in table)
+    )
 
 
 def draw_chart(rows: Sequence[Row], path: Path) -> None:
@@ -85,19 +82,12 @@ def draw_chart(rows: Sequence[Row], path: Path) -> None:
 
 def main() -> None:
     given = parse_arguments()
-    rows = read_records(given.results, lambda values: Row(**values)) if given.results else []
+    rows = read_records(given.results, lambda values: Row(**values))
     with tempfile.TemporaryDirectory() as scratch:
         sizes = given.tasks, sorted(given.lengths), given.samples, given.log_lines
         setup = Setup(given.folder, given.models or Path(scratch), *sizes, given.threads, given.validation)
-        for row in (row for name in given.measures for row in MEASURES[name](setup)):
-            print(row, file=sys.stderr, flush=True)
-            rows.append(row)
-            if given.results:
-                append_record(given.results, row)
-    print(*(markdown_table(rows, measure) for measure in dict.fromkeys(r.measure for r in rows)), sep="\n\n")
+        new = (row for name in given.measures for row in MEASURES[name](setup))
+        rows += collect(new, str, given.results)
+    print(*(report(rows, measure) for measure in dict.fromkeys(r.measure for r in rows)), sep="\n\n")
     if given.chart:
         draw_chart(rows, given.chart)
-
-
-if __name__ == "__main__":
-    run_main(main)

@@ -8,11 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from common import peak_megabytes, percent
-from text_data import TASKS, Predict, Split, read_split, score, unlabelled
-from text_systems import Cell
-
 import dynmem
+from benchmarks.common import peak_megabytes, percent
+from benchmarks.tasks.data import TASKS, Predict, Split, read_split, score, unlabelled
+from benchmarks.tasks.systems import Cell
 
 _WARM_UP_EXAMPLES, _LEAST_TIMED_SECONDS = 32, 1.0
 _TIMED_EXAMPLES, _TIMED_WITH_AN_ENCODER = 4096, 256
@@ -58,7 +57,9 @@ def _prepare(cell: Cell, splits: Sequence[Split]) -> Callable[..., Predict]:
         transformers.AutoTokenizer.from_pretrained(encoder, trust_remote_code=False)
         transformers.AutoModel.from_pretrained(encoder, use_safetensors=True, trust_remote_code=False)
     if cell.peer:
-        return partial(importlib.import_module(f"peers.{cell.peer}").train, splits[0].with_validation())
+        return partial(
+            importlib.import_module(f"benchmarks.peers.{cell.peer}").train, splits[0].with_validation()
+        )
 
     if len(splits) > 1:  # the stories share a skill, and each file needs its part of the validation
         splits = [split.with_validation() for split in splits]

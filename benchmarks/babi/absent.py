@@ -5,8 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from random import Random
 
-from unseen_words import WORD, cased_like, find_nouns, make_up_word, words_of
-
+from benchmarks.babi.unseen_words import WORD, cased_like, find_nouns, make_up_word, words_of
 from dynmem import Example
 
 

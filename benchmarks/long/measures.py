@@ -1,6 +1,5 @@
 """The measures of the long-text benchmark. Each gives rows of figures."""
 
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,16 +9,13 @@ from pathlib import Path
 from random import Random
 from statistics import fmean, median
 
-from babi_data import find_tasks, read_task
-from common import in_fresh_process, peak_megabytes, percent
-from long_retrieval import Bm25, Embeddings, recall
-from long_samples import LONG_SENTENCE, Haystack, book_sentences, unrepeated_prose
-
 import dynmem
+from benchmarks.babi.data import find_tasks, read_task
+from benchmarks.common import in_fresh_process, peak_megabytes, percent
+from benchmarks.long.retrieval import Bm25, Embeddings, recall
+from benchmarks.long.samples import LONG_SENTENCE, Haystack, book_sentences, unrepeated_prose
 from dynmem import Example
-
-sys.path.append(str(Path(__file__).parent.parent / "examples"))
-from parcels import Depot, short_logs
+from examples.parcels import Depot, short_logs
 
 _MINUTES, _TRAINING_LOGS, _EMBEDDED_WORDS, _TIMED_QUESTIONS = 15, 3000, 20_000, 9
 _RETRIEVAL_SAMPLES, _RETRIEVAL_WORDS = 20, 1_000_000

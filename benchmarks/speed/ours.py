@@ -7,10 +7,16 @@ from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
-from babi_data import Task, read_task
-from speed_timing import Figure, run_command, start_clock, time_asking, time_prediction, with_peak_memory
-
 import dynmem
+from benchmarks.babi.data import Task, read_task
+from benchmarks.speed_timing import (
+    Figure,
+    run_command,
+    start_clock,
+    time_asking,
+    time_prediction,
+    with_peak_memory,
+)
 
 if TYPE_CHECKING:
     from dynmem.config import Config
@@ -49,21 +55,6 @@ def training_rate(task: Task, options: dict[str, Any]) -> tuple[Figure, "Config"
     options = options | {"evidence": False, "epochs": 1}
     reader = dynmem.Reader.train(train, valid=valid[:1], on_progress=steps.append, **options)
     return with_peak_memory(Figure(steps[-1].examples / steps[-1].seconds)), reader.config
-
-
-def time_to_match(task: Task, goal: float, options: dict[str, Any]) -> tuple[Figure, Figure]:
-    """The seconds until validation first reaches `goal`, and the whole run with its test accuracy."""
-    train, test = read_task(task, validation=False)
-    train_reader, reached = dynmem.Reader.train, list[float]()
-
-    def watch(progress: "Progress") -> None:
-        if not reached and progress.valid_accuracy is not None and progress.valid_accuracy >= goal:
-            reached.append(seconds())
-
-    seconds = start_clock()
-    reader = train_reader(train, on_progress=watch, **options)
-    whole = with_peak_memory(Figure(seconds(), reader.evaluate(test)["accuracy"]))
-    return Figure(min([*reached, whole.value]), fell_short=not reached, megabytes=whole.megabytes), whole
 
 
 def save_reader(task: Task, folder: Path, options: dict[str, Any]) -> None:

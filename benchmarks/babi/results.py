@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-from babi_measure import Result, Row
-from common import format_cell, markdown_line, percent
+from benchmarks.babi.measure import Result, Row
+from benchmarks.common import format_cell, markdown_table, percent
 
 PASS_MARK = 95
 # Kumar et al. 2016: 1,000 questions a task, with evidence labels.
@@ -51,12 +51,14 @@ COLUMNS = (
 )
 
 
-def describe(row: Row, seed: int) -> str:
-    scores = (f"{column.header} {column.show([row])}" for column in COLUMNS if column.score in row.scores)
-    return f"task {row.task}, seed {seed}: {'; '.join(scores)}"
+def describe(result: Result) -> str:
+    def scores(row: Row) -> str:
+        return "; ".join(f"{c.header} {c.show([row])}" for c in COLUMNS if c.score in row.scores)
+
+    return "\n".join(f"task {row.task}, seed {result.run.seed}: {scores(row)}" for row in result.rows)
 
 
-def markdown_table(results: Sequence[Result]) -> str:
+def report(results: Sequence[Result]) -> str:
     """A task's figures are means over the seeds, and it passes by its mean."""
     by_task, by_seed = defaultdict(list), defaultdict(list)
     for result in results:
@@ -78,11 +80,10 @@ def markdown_table(results: Sequence[Result]) -> str:
         return " to ".join(dict.fromkeys(column.show(seeds[end], overall=True) for end in (0, -1)))
 
     lines = [
-        ["Task", *(column.header for column in columns)],
-        ["---", *["--:"] * len(columns)],
         *([f"{rows[0].task} {rows[0].name}", *(column.show(rows) for column in columns)] for rows in tasks),
         ["Mean", *(column.show(every, overall=True) for column in columns)],
     ]
     if len(by_seed) > 1:
         lines.append([f"Range of the mean over {len(by_seed)} seeds", *map(spread, columns)])
-    return "\n".join(markdown_line(*line) for line in [*lines, ["Passed", *map(passed, columns)]])
+    lines.append(["Passed", *map(passed, columns)])
+    return markdown_table(["Task", *(column.header for column in columns)], lines)

@@ -4,17 +4,25 @@ The Markdown table goes to standard output, and each row to standard error as it
 """
 
 import argparse
-import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import count_cores, format_cell, in_fresh_process, markdown_line, parse_setting, run_main
-from long_retrieval import Bm25
 
 import dynmem
+from benchmarks.common import (
+    add_settings,
+    add_threads,
+    collect,
+    format_cell,
+    in_fresh_process,
+    markdown_line,
+    markdown_table,
+    suite_parser,
+)
+from benchmarks.long.retrieval import Bm25
 from dynmem import Answer, Example
 from dynmem.metrics import Scores
 from dynmem.result import Evidence
@@ -94,23 +102,15 @@ def measure(system: str, given: argparse.Namespace) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = suite_parser(__package__, __doc__)
     add = parser.add_argument
     add("folder", type=Path, help="the folder that holds train.json and test.json")
     add("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS, help="default: all")
     add("--encoder", default=ENCODER, metavar="NAME", help="%(default)s")
-    add(
-        "--set", type=parse_setting, action="append", default=[], metavar="NAME=VALUE", help="a dynmem option"
-    )
+    add_settings(parser)
     add("--validation", action="store_true", help="hold out and score a fifth of train.json, for tuning")
     add("--limit", type=int, metavar="N", help="score only the first N questions")
-    add("--threads", type=int, default=count_cores(), help="default: one for each core")
-    given, lines = parser.parse_args(), [_HEADER, ["---", *["--:"] * (len(_HEADER) - 1)]]
-    for system in given.systems:
-        lines.append(in_fresh_process(given.threads, measure, system, given))
-        print(markdown_line(*lines[-1]), file=sys.stderr, flush=True)
-    print(*(markdown_line(*line) for line in lines), sep="\n")
-
-
-if __name__ == "__main__":
-    run_main(main)
+    add_threads(parser)
+    given = parser.parse_args()
+    rows = (in_fresh_process(given.threads, measure, system, given) for system in given.systems)
+    print(markdown_table(_HEADER, collect(rows, lambda row: markdown_line(*row))))

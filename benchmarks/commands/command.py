@@ -1,15 +1,13 @@
 """The seconds that each command takes, start-up included, on a small input and on a large one."""
 
-import argparse
 import json
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from common import count_cores, limit_threads, markdown_line, run_main
-from speed_timing import run_command
-
+from benchmarks.common import add_threads, limit_threads, markdown_table, suite_parser
+from benchmarks.speed_timing import run_command
 from dynmem.stories import generate_stories
 
 
@@ -34,18 +32,12 @@ def time_commands(folder: Path, size: int) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = suite_parser(__package__, __doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000], help="in stories")
-    parser.add_argument("--threads", type=int, default=count_cores(), help="default: one for each core")
+    add_threads(parser)
     given = parser.parse_args()
     limit_threads(given.threads)
     with tempfile.TemporaryDirectory() as scratch:
         columns = [time_commands(Path(scratch), size) for size in given.sizes]
-    print(markdown_line("Command", *(f"{size:,} stories" for size in given.sizes)))
-    print(markdown_line("---", *["--:"] * len(columns)))
-    for name in columns[0]:
-        print(markdown_line(f"`{name}`", *(f"{column[name]:.1f}" for column in columns)))
-
-
-if __name__ == "__main__":
-    run_main(main)
+    rows = ([f"`{name}`", *(f"{column[name]:.1f}" for column in columns)] for name in columns[0])
+    print(markdown_table(["Command", *(f"{size:,} stories" for size in given.sizes)], rows))

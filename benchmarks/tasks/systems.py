@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from text_data import STORY_TASKS, TASKS
-
+from benchmarks.tasks.data import STORY_TASKS, TASKS
 from dynmem.config import Config
 
 _SST, _TAGGING = ("sst2", "sst5"), ("upos", "uner", "wnut")

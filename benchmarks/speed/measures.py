@@ -1,25 +1,19 @@
 """The speed measures: each runs dynmem and its baseline in turn, and gives rows of the table."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
-import speed_baselines as baselines
-import speed_ours as ours
-from babi_data import Task, find_tasks
-from common import in_fresh_process, percent
-from speed_results import RATE, Row, markdown_row
-from speed_timing import Figure
-
+from benchmarks.babi.data import Task, find_tasks
+from benchmarks.common import in_fresh_process
+from benchmarks.speed import baselines, ours
+from benchmarks.speed.results import RATE, Row
 from dynmem import read_examples
 
 GOAL = 0.95
 SQUAD_MODEL = "distilbert/distilbert-base-cased-distilled-squad"
-_UNSOLVED_BY_SKETCH = 17
 _PUBLISHED = "DMN+ as published"
 
 
@@ -29,8 +23,6 @@ class Bench:
     scratch: Path
     threads: int
     baseline_minutes: float
-    sketch: Path | None
-    sketch_tasks: list[int] | None
     options: dict[str, Any]
 
     def task(self, subfolder: str, number: int) -> Task:
@@ -82,29 +74,6 @@ def classic(bench: Bench) -> Iterator[Row]:
         yield Row(f"Training `{model}`, task 2", RATE, bench.threads, rate, baseline, notes)
 
 
-def sketch(bench: Bench) -> Iterator[Row]:
-    tasks, threads = find_tasks(bench.folder / "en", bench.sketch_tasks), 1  # the sketch sets its own
-    if not bench.sketch_tasks:
-        tasks.pop(_UNSOLVED_BY_SKETCH, None)
-    sketched, first, whole = {}, {}, {}
-    for n, task in tasks.items():
-        sketched[n] = in_fresh_process(threads, baselines.sketch_time, task, bench.sketch)
-        goal = sketched[n].accuracy
-        first[n], whole[n] = in_fresh_process(threads, ours.time_to_match, task, goal, bench.options)
-        notes = "never matched" if first[n].fell_short else f"matched after {first[n].value:.1f} s"
-        row = Row(f"Task {n}, 1k", "s", threads, whole[n], sketched[n], notes)
-        print(markdown_row(row), file=sys.stderr, flush=True)
-
-    never = [n for n in tasks if first[n].fell_short]
-    lower = [n for n in tasks if percent(whole[n].accuracy) < percent(sketched[n].accuracy)]
-    for measure, figures, notes in (
-        ("Time until validation matches the sketch", first, f"tasks that never did: {_listed(never)}"),
-        ("Time of the whole runs", whole, f"tasks with a lower test accuracy: {_listed(lower)}"),
-    ):
-        totals = _total(list(figures.values())), _total(list(sketched.values()))
-        yield Row(f"{measure}, 1k, sum of {len(tasks)} tasks", "s", threads, *totals, f"the sketch; {notes}")
-
-
 def ask(bench: Bench) -> Iterator[Row]:
     task = bench.task("en", 2)
     times = (
@@ -124,17 +93,4 @@ def start(bench: Bench) -> Iterator[Row]:
     yield Row("Cold start, `dynmem ask`", "s", bench.threads, asking)
 
 
-MEASURES = {m.__name__: m for m in (learning, training, prediction, classic, sketch, ask, start)}
-
-
-def _total(figures: Sequence[Figure]) -> Figure:
-    accuracies = [figure.accuracy for figure in figures if figure.accuracy is not None]
-    return Figure(
-        sum(figure.value for figure in figures),
-        fmean(accuracies) if accuracies else None,
-        megabytes=max(figure.megabytes or 0 for figure in figures),
-    )
-
-
-def _listed(numbers: Sequence[int]) -> str:
-    return ", ".join(map(str, numbers)) or "none"
+MEASURES = {m.__name__: m for m in (learning, training, prediction, classic, ask, start)}

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from common import format_cell, markdown_line
-from speed_timing import Figure
+from benchmarks.common import format_cell, markdown_line, markdown_table
+from benchmarks.speed_timing import Figure
 
 RATE = "examples/s"  # the one unit of which more is better
 _HEADER = ("Measure", "dynmem", "Baseline", "Ratio", "Peak MB", "Baseline's peak MB", "Threads", "Notes")
-_RULE = ("---", *["--:"] * 6, "---")
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,17 @@ class Row:
     notes: str = ""
 
 
-def markdown_row(row: Row) -> str:
+def describe(row: Row) -> str:
+    return markdown_line(*_cells(row))
+
+
+def report(rows: Sequence[Row]) -> str:
+    return markdown_table(_HEADER, map(_cells, rows), text_columns=(0, 7))
+
+
+def _cells(row: Row) -> tuple[str, ...]:
     sides = row.ours, row.baseline
-    return markdown_line(
+    return (
         row.measure,
         *(_figure(side, row.unit) for side in sides),
         _ratio(row),
@@ -31,10 +38,6 @@ def markdown_row(row: Row) -> str:
         str(row.threads),
         row.notes,
     )
-
-
-def markdown_table(rows: Sequence[Row]) -> str:
-    return "\n".join([markdown_line(*_HEADER), markdown_line(*_RULE), *map(markdown_row, rows)])
 
 
 def _figure(figure: Figure | None, unit: str) -> str:

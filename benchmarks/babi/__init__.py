@@ -1,0 +1,1 @@
+"""Accuracy on the bAbI tasks: `python -m benchmarks.babi --help`."""

@@ -1,0 +1,4 @@
+from benchmarks.babi.command import main
+from benchmarks.common import run_main
+
+run_main(main)

@@ -1,0 +1,1 @@
+"""The seconds that each command takes: `python -m benchmarks.commands --help`."""

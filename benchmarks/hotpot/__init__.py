@@ -1,0 +1,1 @@
+"""Evidence and answers on HotpotQA: `python -m benchmarks.hotpot --help`."""

@@ -1,0 +1,4 @@
+from benchmarks.common import run_main
+from benchmarks.load.command import main
+
+run_main(main)

@@ -1,0 +1,1 @@
+"""Questions over long texts: `python -m benchmarks.long --help`."""

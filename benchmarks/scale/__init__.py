@@ -1,0 +1,1 @@
+"""Training on up to a million examples: `python -m benchmarks.scale --help`."""

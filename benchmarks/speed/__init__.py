@@ -1,0 +1,1 @@
+"""Speed beside plain implementations: `python -m benchmarks.speed --help`."""

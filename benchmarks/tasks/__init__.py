@@ -1,0 +1,1 @@
+"""Sentiment, tags, entities, translation and coreference: `python -m benchmarks.tasks --help`."""
