@@ -7,7 +7,8 @@ from safetensors.numpy import load_file, save_file
 
 from dynmem.data.transcript import Transcript
 from dynmem.memory.saved import load_memory, save_memory
-from dynmem.text import split_sentences, word_keys
+from dynmem.memory.terms import index_words
+from dynmem.text import split_sentences
 
 LONG = "I have been meaning to tell you that we finally moved to the flat by the river"
 
@@ -82,8 +83,8 @@ def test_footnotes_citations_and_log_lines_split_as_a_reader_would(expected):
     assert [text[start:end] for start, end in split_sentences(text)] == expected
 
 
-def test_a_curly_apostrophe_is_a_straight_one():
-    assert word_keys("I don’t like O’Neil.") == word_keys("I don't like O'Neil.")
+def test_the_index_takes_a_curly_apostrophe_as_a_straight_one():
+    assert index_words("I don’t like O’Neil.") == index_words("I don't like O'Neil.")
 
 
 def test_a_saved_memory_keeps_titles_passages_and_offsets(tmp_path):

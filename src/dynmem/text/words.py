@@ -52,10 +52,8 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 
 def word_key(word: str) -> str:
-    """The identity of a word: the same whatever its case, Unicode composition or style of apostrophe."""
-    return (
-        word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
-    )
+    """The identity of a word: the same whatever its case or Unicode composition."""
+    return word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold()
 
 
 @lru_cache(maxsize=2**15)
