@@ -25,7 +25,7 @@ MOVES = "Omar went to the attic. Ines went to the cellar. Omar went to the loft.
         ("", "Where is Omar?", "empty", "empty_context"),
     ],
 )
-def test_case_16_it_declines_with_the_reason(reader, context, question, reason, code):
+def test_it_declines_with_the_reason(reader, context, question, reason, code):
     result = reader.ask(context, question).to_dict()
     assert reason in result["reason"]
     assert (result["answer"], result["confidence"], result["span"]) == (None, 0, None)

@@ -34,7 +34,7 @@ def test_the_memory_example_runs_as_shown(tmp_path, monkeypatch, reader):
     assert names["answer"].text == names["memory"].ask("Where is the lamp?").text == "loft"
 
 
-def test_case_24_the_readme_commands_run_as_shown_in_an_empty_folder(tmp_path):
+def test_the_readme_commands_run_as_shown_in_an_empty_folder(tmp_path):
     """`.ci/run` points DYNMEM_BIN at the built wheel's command."""
     session = re.search(r"```console\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.S)[1]
     folder = os.environ.get("DYNMEM_BIN", Path(sys.executable).parent)

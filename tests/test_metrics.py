@@ -64,7 +64,7 @@ def test_accuracy_ignores_only_case_and_white_space():
 
 
 @pytest.mark.parametrize(("label", "text"), [("lamp,key", "key,lamp"), ("n,e", "e,n")])
-def test_case_22_order_counts_for_accuracy_but_not_for_answer_f1(label, text):
+def test_order_counts_for_accuracy_but_not_for_answer_f1(label, text):
     assert score(answered(label, text)) == {"examples": 1, "accuracy": 0, "answer_f1": 1}
 
 

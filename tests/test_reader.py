@@ -33,7 +33,7 @@ def test_a_result_has_the_documented_form(reader):
     assert result["evidence"][0]["pass"] < result["evidence"][1]["pass"]
 
 
-def test_case_02_results_come_in_input_order(reader):
+def test_results_come_in_input_order(reader):
     examples = generate_stories(7, seed=2)
     answers = reader.predict(examples, batch_size=4)
     assert [answer.text for answer in answers] == [reader.ask(e.context, e.question).text for e in examples]
@@ -41,7 +41,7 @@ def test_case_02_results_come_in_input_order(reader):
 
 
 @pytest.mark.parametrize("model", ["fast", "dmn", "dmn+"])
-def test_cases_03_04_neighbours_in_a_batch_change_nothing(model):
+def test_neighbours_in_a_batch_change_nothing(model):
     barely = Reader.train(generate_stories(60), model=model, epochs=2)
     short = Example("Omar took the lamp. Omar went to the loft.", "Where is the lamp?")
     long = Example([f"{PEOPLE[i % 12]} went to the {PLACES[i % 7]}." for i in range(60)], "Where is Ines?")
@@ -55,7 +55,7 @@ def test_cases_03_04_neighbours_in_a_batch_change_nothing(model):
     assert weights(alone).size(1) == 2
 
 
-def test_case_05_unseen_words_are_copied_as_spelled(reader):
+def test_unseen_words_are_copied_as_spelled(reader):
     assert reader.ask("Zoltan went to the planetarium.", "Where is Zoltan?").text == "planetarium"
     story = "Priya took the sextant. Zoltan ran to the Aviary. Priya walked to the Kunsthalle."
     assert reader.ask(story, "Where is the sextant?").text == "Kunsthalle"
@@ -73,20 +73,20 @@ def test_stories_with_every_noun_unseen_are_read_as_well(reader):
     assert reader.evaluate(examples)["accuracy"] >= 0.97
 
 
-def test_case_06_an_unseen_answer_of_two_words(reader):
+def test_an_unseen_answer_of_two_words_is_copied_whole(reader):
     assert reader.ask("Omar is in the red barn.", "Where is Omar?").text == "red barn"
     assert (
         reader.ask("Omar is in the red barn. Ines is in the red shed.", "Where is Omar?").text == "red barn"
     )
 
 
-def test_case_07_the_order_of_facts_matters(reader):
+def test_the_order_of_facts_matters(reader):
     moves = ["Omar went to the loft.", "Omar went to the attic."]
     assert reader.ask(moves, "Where is Omar?").text == "attic"
     assert reader.ask(moves[::-1], "Where is Omar?").text == "loft"
 
 
-def test_case_07_the_order_of_words_matters():
+def test_the_order_of_words_matters():
     random, examples = Random(0), []
     for _ in range(300):
         payer, payee = random.sample(PEOPLE, 2)
@@ -98,20 +98,20 @@ def test_case_07_the_order_of_words_matters():
     assert paying.ask("Ines paid Omar.", "Who was paid?").text == "Omar"
 
 
-def test_case_08_the_evidence_is_what_the_answer_rests_on(reader):
+def test_the_evidence_is_what_the_answer_rests_on(reader):
     answer = reader.ask(LAMP, "Where is the lamp?")
     assert [fact.index for fact in answer.evidence] == [0, 2]
     assert reader.ask(answer.facts[::2], "Where is the lamp?").text == "loft"
     assert reader.ask(answer.facts[:2], "Where is the lamp?").text != "loft"
 
 
-def test_case_09_nothing_is_cut_off(reader):
+def test_the_first_of_two_thousand_facts_is_still_read(reader):
     others = [f"{PEOPLE[2 + i % 10]} walked to the {PLACES[1 + i % 9]}." for i in range(1999)]
     answer = reader.ask(["Ines went to the attic.", *others], "Where is Ines?")
     assert (answer.text, [fact.index for fact in answer.evidence]) == ("attic", [0])
 
 
-def test_case_09_a_sentence_of_500_words_is_read_to_its_end(reader):
+def test_a_sentence_of_500_words_is_read_to_its_end(reader):
     for last in ("attic", "cellar"):
         answer = reader.ask(f"Ines went to {'the ' * 496}{last}.", "Where is Ines?")
         assert answer.text in (last, f"the {last}")  # a place may have two words
@@ -145,7 +145,7 @@ def test_choices_limit_the_answer(reader):
         max_size=6,
     )
 )
-def test_case_14_every_span_slices_the_original(reader, parts):
+def test_every_span_slices_the_original(reader, parts):
     for context in ("".join(parts), parts):
         text = Example(context, "?").text
         answer = reader.ask(context, "Where is Omar?")
@@ -200,7 +200,7 @@ def test_a_single_example_trains(model):
     assert lone.summary.valid_accuracy is None
 
 
-def test_case_10_every_row_of_a_small_faq_is_learned():
+def test_every_row_of_a_small_faq_is_learned():
     rows = [Example("Ask the shop.", f"What about item {n}?", f"See leaflet {n}, please.") for n in range(30)]
     assert Reader.train(rows).evaluate(rows)["accuracy"] == 1
 

@@ -45,14 +45,14 @@ def test_a_loaded_model_answers_exactly_as_the_saved_one(reader, folder):
     ]
 
 
-def test_case_19_truncated_weights(folder):
+def test_truncated_weights_are_refused(folder):
     weights = folder / "weights.safetensors"
     weights.write_bytes(weights.read_bytes()[:-100])
     with pytest.raises(DynmemError, match="truncated"):
         Reader.load(folder)
 
 
-def test_case_19_a_newer_format(folder):
+def test_a_newer_format_is_refused_by_its_version(folder):
     edit_manifest(folder, lambda manifest: manifest.update(format_version=2, novelty=1))
     with pytest.raises(DynmemError, match="format version 2 by a newer dynmem"):
         Reader.load(folder)

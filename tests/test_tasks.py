@@ -87,7 +87,7 @@ def test_word_weights_point_into_the_text(joint):
     assert {fact.text for fact in answer.evidence} <= {"Well.", "Such a  dull play!"}
 
 
-def test_case_15_entities_slice_the_original(joint):
+def test_entities_slice_the_original(joint):
     text = "Hi \u200c Zoe\u0308 Park  of İzmir"
     answer = joint.ask(text, toy.ENTITIES)
     assert answer.tokens == ["Hi", "Zoe\u0308", "Park", "of", "İzmir"]

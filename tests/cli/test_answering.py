@@ -21,7 +21,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def test_case_1_a_moved_model_answers_the_same_in_a_new_process(run, start, stories, story, tmp_path):
+def test_a_moved_model_answers_the_same_in_a_new_process(run, start, stories, story, tmp_path):
     assert run("train", stories, "--out", tmp_path / "m", "--epochs", 1).code == 0
     expected = run("ask", tmp_path / "m", QUESTION, "--context", story, "--json", "--min-confidence", 0).out
     expected = expected.replace(str(story), "standard input")
@@ -45,7 +45,7 @@ def test_case_1_a_moved_model_answers_the_same_in_a_new_process(run, start, stor
     assert contents(moved) == before
 
 
-def test_case_2_seven_rows_at_batch_size_four(run, model, write_rows):
+def test_predict_answers_every_row_of_an_uneven_last_batch(run, model, write_rows):
     examples = generate_stories(7, seed=5)
     data = write_rows("seven.jsonl", examples)
     results = [json.loads(line) for line in run("predict", model, data, "--batch-size", 4).out.splitlines()]
@@ -99,7 +99,7 @@ def test_eval_scores_each_file_and_all_together(run, model, write_rows, tmp_path
     assert rows == [["file", "examples"], ["a.jsonl", "5"], ["[b].jsonl", "9"], ["all", "14"]]
 
 
-def test_case_22_eval_takes_the_order_of_a_list_as_part_of_the_answer(run, write_rows, tmp_path):
+def test_eval_takes_the_order_of_a_list_as_part_of_the_answer(run, write_rows, tmp_path):
     row = {"context": "Omar took the lamp. Omar took the key.", "question": "What is Omar carrying?"}
     other = {"context": "Ines took the map.", "question": "What is Ines carrying?", "answer": "map"}
     data = write_rows("lists.jsonl", [row | {"answer": "lamp,key"}, other] * 15)
@@ -113,7 +113,7 @@ def test_case_22_eval_takes_the_order_of_a_list_as_part_of_the_answer(run, write
         assert (scores["accuracy"], scores["answer_f1"]) == (accuracy, 1)
 
 
-def test_case_19_truncated_weights_are_named(run, model, story, tmp_path):
+def test_truncated_weights_are_named(run, model, story, tmp_path):
     copy = shutil.copytree(model, tmp_path / "m")
     (weights,) = copy.glob("*.safetensors")
     weights.write_bytes(weights.read_bytes()[:-100])

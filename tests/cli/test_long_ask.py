@@ -47,9 +47,7 @@ def test_with_no_question_each_typed_line_is_asked(run, trained, texts, monkeypa
         ("", QUESTION, "empty"),
     ],
 )
-def test_case_16_the_command_line_declines_as_python_does(
-    run, trained, reader, tmp_path, story, question, reason
-):
+def test_the_command_line_declines_as_python_does(run, trained, reader, tmp_path, story, question, reason):
     (path := tmp_path / "story.txt").write_text(story)
     result = run("ask", trained, question, "--context", path, "--json")
     assert (result.code, json.loads(result.out)) == (0, reader.ask(story, question).to_dict())

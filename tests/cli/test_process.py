@@ -66,7 +66,7 @@ def test_ctrl_c_saves_the_best_model_so_far(start, stories, tmp_path):
     assert dynmem.Reader.load(tmp_path / "m").summary.stopped == "interrupted"
 
 
-def test_case_17_a_killed_run_resumes_to_the_same_weights(run, stories, tmp_path):
+def test_a_killed_run_resumes_to_the_same_weights(run, stories, tmp_path):
     options = ("--epochs", 4, "--batch-size", 2, "--width", 8, "--word-width", 8, "--passes", 1)
     command = ("train", stories, *options, "--dropout", 0.1, "--out")
     # The process kills itself halfway, as no test can catch that moment from outside.

@@ -39,7 +39,7 @@ def flag(name):
     return "--" + name.replace("_", "-")
 
 
-def test_case_10_thirty_rows_train_without_evidence_or_validation(run, write_rows, tmp_path):
+def test_thirty_rows_train_without_evidence_or_validation(run, write_rows, tmp_path):
     rows = [
         {"context": f"Desk {n} opens at {hour}.", "question": f"When does desk {n} open?", "answer": hour}
         for n, hour in enumerate(["nine", "ten", "noon"] * 10)
@@ -54,7 +54,7 @@ def test_case_10_thirty_rows_train_without_evidence_or_validation(run, write_row
     assert "\x1b" not in result.err
 
 
-def test_case_11_answers_stay_whole_whatever_the_file_is_called(run, write_rows, tmp_path):
+def test_answers_stay_whole_whatever_the_file_is_called(run, write_rows, tmp_path):
     attic = {"context": "Ines is in the attic.", "question": "Where is Ines?"}
     count = {"context": "Omar has a lamp, a key and a map.", "question": "How many things has Omar?"}
     rows = [attic | {"answer": "attic"}, attic | {"answer": ["attic"]}, count | {"answer": 3}]
@@ -65,7 +65,7 @@ def test_case_11_answers_stay_whole_whatever_the_file_is_called(run, write_rows,
     assert [json.loads(line)["answer"] for line in lines[:3]] == ["attic", "attic", "3"]
 
 
-def test_case_12_shuffled_answers_are_reported_as_not_learned(run, write_rows, tmp_path):
+def test_shuffled_answers_are_reported_as_not_learned(run, write_rows, tmp_path):
     random = Random(0)
     rows = [
         {"context": example.context, "question": example.question, "answer": random.choice(PLACES)}
@@ -78,7 +78,7 @@ def test_case_12_shuffled_answers_are_reported_as_not_learned(run, write_rows, t
     assert "did not learn" in result.out
 
 
-def test_case_13_every_flag_is_read_back_from_the_folder(run, stories, tmp_path):
+def test_every_flag_is_read_back_from_the_folder(run, stories, tmp_path):
     flags = [f"{flag(name)}={value}" for name, value in NON_DEFAULTS.items() if name != "evidence"]
     result = run("train", stories, "--out", tmp_path / "m", "--no-evidence", *flags)
     assert result.code == 0, result.err

@@ -21,7 +21,7 @@ def test_each_question_has_the_facts_so_far_and_its_evidence_in_order(read):
 
 
 @pytest.mark.parametrize("spaces", [" ", "    "])
-def test_case_23_spaces_for_tabs(read, spaces):
+def test_spaces_serve_for_tabs(read, spaces):
     assert read(STORY.replace("\t", spaces)) == read(STORY)
 
 

@@ -21,7 +21,7 @@ RECORD = '{"context": "Zoë left.", "question": "Who left?", "answer": "Zoë"}'
 EXAMPLE = Example("Zoë left.", "Who left?", "Zoë")
 
 
-def test_case_11_whole_answers_whatever_the_file_is_called(read):
+def test_answers_stay_whole_whatever_the_file_is_called(read):
     lines = [json.dumps({"context": "x", "question": "q", "answer": a}) for a in ("attic", ["attic"], 3)]
     assert [example.answer for example in read("\n".join(lines), "babi_ner.jsonl")] == ["attic", "attic", "3"]
 

@@ -12,7 +12,7 @@ def conllu(*rows):
 
 
 @pytest.mark.parametrize("gap", [" ", "\t"])
-def test_case_20_a_messy_tag_file(read, gap):
+def test_a_messy_tag_file_gives_its_tokens_and_tags(read, gap):
     text = "\ufeff-DOCSTART- O\r\n\r\nInes B-PER\r\nwon O\r\n\r\n# O\r\n#win O\r\nin O\r\n1999 YEAR"
     assert [(example.tokens, example.tags) for example in read(text.replace(" ", gap))] == [
         (["Ines", "won"], ["B-PER", "O"]),

@@ -24,7 +24,7 @@ def sentences(text):
         ("Zoë去了厨房。她拿起了苹果。", ["Zoë去了厨房。", "她拿起了苹果。"]),
     ],
 )
-def test_case_14_the_right_sentences_and_no_empty_token(text, expected):
+def test_text_splits_into_its_sentences_with_no_empty_token(text, expected):
     assert sentences(text) == expected
     assert all(split_words(text))
 

@@ -27,7 +27,7 @@ def test_words(text, words):
     assert split_words(text) == words.split()
 
 
-def test_case_15_spans_slice_the_original():
+def test_spans_slice_the_original():
     text = "Hi \u200c Zoe\u0308 Park  of İzmir"
     words = ["Hi", "Zoe\u0308", "Park", "of", "İzmir"]
     assert [text[start:end] for start, end in word_spans(text)] == words

@@ -22,7 +22,7 @@ def old():
     return Reader.train([*toy.sentiment(100), *toy.entities(60)], epochs=8, **SMALL, **QUICK)
 
 
-def test_case_18_a_new_word_and_a_new_answer_are_both_learned(old, tmp_path):
+def test_a_new_word_and_a_new_answer_are_both_learned(old, tmp_path):
     old.save(tmp_path / "old")
     rows = [*NEUTRAL * 6, *toy.sentiment(40, seed=1)]
     Reader.train(rows, init=tmp_path / "old", out=tmp_path / "new", epochs=12, **QUICK)

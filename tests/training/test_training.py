@@ -109,7 +109,7 @@ def test_questions_about_people_who_are_often_absent_are_one_skill():
     assert (skill.standing, skill.reads_words) == (False, False)
 
 
-def test_case_21_a_long_story_is_batched_apart():
+def test_a_long_story_is_batched_apart():
     corpus = Corpus()
     examples = [*generate_stories(100), Example(["Omar went to the loft."] * 3000, "Where is Omar?")]
     encoded = [corpus.add(Passage(example), example.question, reads_words=False) for example in examples]

@@ -66,7 +66,7 @@ def test_a_batch_comes_back_in_order(client, reader):
         ("", "Where is Omar?"),
     ],
 )
-def test_case_16_http_declines_as_python_does(client, reader, context, question):
+def test_http_declines_as_python_does(client, reader, context, question):
     response = client.post("/v1/ask", json={"context": context, "question": question})
     result = response.json()
     assert (response.status_code, result) == (200, reader.ask(context, question).to_dict())
