@@ -28,27 +28,21 @@ def questions(source: Source, part: str, share: float, rng: Random) -> Iterator[
 
 
 def gates(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
-    worded = {name: source.train for name, source in mix.items() if source.is_natural}
-    # A lexicon fits the made-up chats far better than real ones, and the gates would trust it too much.
-    lexicon, chatless = (
-        count_lexicon(worded),
-        count_lexicon({n: c for n, c in worded.items() if n != "chats"}),
-    )
-    known = {name: chatless if name == "chats" else lexicon for name in mix}
+    lexicon = count_lexicon({name: source.train for name, source in mix.items() if source.in_lexicon})
     steps = [
         step
-        for name, source in mix.items()
+        for source in mix.values()
         for text, asked in questions(source, "gate", share, rng)
         if asked.answers
-        for step in passage_steps(text, asked, known[name], rng)
+        for step in passage_steps(text, asked, lexicon, rng)
     ]
     weights = replace(weights, lexicon=lexicon, passage_gate=fit_gate(steps))
     steps = [
         step
-        for name, source in mix.items()
+        for source in mix.values()
         if source.adapter
         for pair in questions(source, "gate", 0.7 * share, rng)
-        for step in sentence_steps(*pair, replace(weights, lexicon=known[name]), rng)
+        for step in sentence_steps(*pair, weights, rng)
     ]
     return replace(weights, sentence_gate=fit_gate(steps))
 

@@ -27,7 +27,7 @@ class Source:
     adapter: int
     confidence: int
     untitled: float = 0.0  # the share that is asked with the titles gone, or run into the text
-    is_natural: bool = True  # whether the lexicon may learn from its questions
+    in_lexicon: bool = True  # not where made-up wordings would pass for the language's own
 
 
 def sources(data: Path) -> dict[str, Source]:
@@ -37,7 +37,9 @@ def sources(data: Path) -> dict[str, Source]:
     musique = sets.multi_hop(sets.load(data, "musique/train"), corpus)
     articles = [sets.squad(article) for article in sets.load(data, "squad2/train")["data"]]
     scenes = [scene for part in ("dev", "test") for scene in sets.load(data, f"friendsqa/{part}")["data"]]
-    talks = [sets.friends(scenes[start : start + 12]) for start in range(0, len(scenes), 12)]
+    talks = [
+        sets.friends(scenes[start : start + 12], dated=start % 24 == 0) for start in range(0, len(scenes), 12)
+    ]
     dialogues = sets.load(data, "molweni/test")["data"]["dialogues"]
     threads = [sets.molweni(dialogues[start : start + 4]) for start in range(0, len(dialogues), 4)]
 
@@ -50,20 +52,20 @@ def sources(data: Path) -> dict[str, Source]:
         return Collection(pool.paragraphs, generator(pool, rng, count))
 
     return {
-        "hotpotqa": Source(*_split(hotpot, len(hotpot.questions) * 9 // 10), 2000, 1900, 250, untitled=0.4),
+        "hotpotqa": Source(*_split(hotpot, len(hotpot.questions) * 9 // 10), 2500, 1900, 250, untitled=0.4),
         "2wiki": Source(*_split(wiki, len(wiki.questions) * 9 // 10), 800, 700, 100, untitled=0.4),
         "musique": Source(*_split(musique, -30), 280, 210, 60, untitled=0.4),
-        "bridges": Source([posed(bridges, hotpot, 1500)], [], 1500, 0, 0, untitled=0.4, is_natural=False),
+        "bridges": Source([posed(bridges, hotpot, 1500)], [], 1500, 0, 0, untitled=0.4, in_lexicon=False),
         "squad2": Source(articles[:-2], articles[-2:], 1400, 3000, 400, untitled=0.3),
-        "friendsqa": Source(talks[:-2], talks[-2:], 1800, 1400, 150),
+        "friendsqa": Source(talks[:-2], talks[-2:], 2600, 1400, 150),
         "molweni": Source(threads[:-2], threads[-2:], 400, 400, 50),
         "notes": Source(*made(notes, 600), 1500, 3600, 150),
         "stories": Source(*made(stories, 600), 700, 1600, 80),
         "chains": Source(*made(chains, 120), 2000, 2200, 150),
-        "chats": Source(*made(chats, 150), 1200, 1700, 150),
-        "yes or no": Source(*_split(posed(yes_no, wiki, 1000), -100), 200, 600, 50, 0.2, is_natural=False),
+        "chats": Source(*made(chats, 150), 1000, 1700, 150, in_lexicon=False),
+        "yes or no": Source(*_split(posed(yes_no, wiki, 1000), -100), 200, 600, 50, 0.2, in_lexicon=False),
         "plain yes or no": Source(*made(plain_yes_no, 100), 300, 800, 60),
-        "comparisons": Source(*_split(posed(comparisons, wiki, 1000), -100), 150, 700, 30, is_natural=False),
+        "comparisons": Source(*_split(posed(comparisons, wiki, 1000), -100), 150, 700, 30, in_lexicon=False),
         "plain comparisons": Source(*made(plain_comparisons, 60), 150, 500, 30),
     }
 

@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -91,14 +92,15 @@ def squad(article: dict[str, Any]) -> Collection:
     return found
 
 
-def friends(scenes: list[dict[str, Any]]) -> Collection:
-    """FriendsQA's scenes as one long talk, with the speakers' first names."""
+def friends(scenes: list[dict[str, Any]], *, dated: bool = False) -> Collection:
+    """FriendsQA's scenes as one long talk, with the speakers' first names. `dated` gives each a day as title."""
     found = Collection([])
     for scene in (part for each in scenes for part in each["paragraphs"]):
         first = len(found.paragraphs)
+        day = f"{date(2020, 1, 1) + timedelta(first):%d %B %Y}" if dated else None
         for turn in scene["utterances:"]:
             speaker = " and ".join(name.split()[0] for name in turn["speakers"] if name[:1].isalpha())
-            found.paragraphs.append(_turn(speaker, turn["utterance"]))
+            found.paragraphs.append(_turn(speaker, turn["utterance"])._replace(title=day))
         for asked in scene["qas"]:
             texts = [
                 answer["answer_text"].split()[0] if answer["is_speaker"] else _retype(answer["answer_text"])

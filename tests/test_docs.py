@@ -27,6 +27,11 @@ def test_the_ready_example_runs_as_shown():
     assert (names["answer"].text, {hit.index for hit in names["hits"]}) == ("Ingrid Solberg", {0, 1})
 
 
+def test_the_ready_page_runs_as_shown():
+    names = run_example("docs/ready.md")
+    assert (names["where"].text, names["when"].text) == ("Lisbon", "1 June 2024")
+
+
 def test_the_memory_example_runs_as_shown(tmp_path, monkeypatch, reader):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(type(reader), "train", lambda _: reader)

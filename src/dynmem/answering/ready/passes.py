@@ -12,7 +12,7 @@ from dynmem.answering.ready.gate import gate_logits
 from dynmem.answering.ready.question import Question
 
 PASSES, BEAM = 4, 3
-_FAINT_CHAIN = 0.04
+_FAINT_CHAIN = 0.06
 
 Chain = tuple[int, ...]
 Rescore = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from units and their logits to better logits

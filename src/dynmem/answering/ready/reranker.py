@@ -9,7 +9,7 @@ from dynmem.answering.ready.retrieval import Searchable
 from dynmem.errors import DynmemError
 
 _JUDGED, _MOST_PIECES, _AT_ONCE = 30, 256, 6
-_GATE_SHARE, _OWN_SHARE = 0.7, 0.4
+_GATE_SHARE, _OWN_SHARE = 0.8, 0.28
 
 
 class Reranker:
@@ -23,11 +23,7 @@ class Reranker:
 
     def rescore(self, text: Searchable, asked: str, units: np.ndarray, logits: np.ndarray) -> np.ndarray:
         places = np.argsort(-logits)[:_JUDGED]
-        passages = [
-            " ".join([f"{title}:" if (title := text.title(unit)) else "", *text.sentences(unit)])
-            for unit in units[places].tolist()
-        ]
-        scores = self.scores(asked, passages)
+        scores = self.scores(asked, [_in_context(text, unit) for unit in units[places].tolist()])
         judged = np.full(len(units), scores.min())
         judged[places] = scores
         return _GATE_SHARE * logits + _OWN_SHARE * judged
@@ -50,3 +46,12 @@ class Reranker:
                 self._network(pieces, real, token_type_ids=sides).logits[:, 0].float().cpu().numpy()
             )
         return scores
+
+
+def _in_context(text: Searchable, unit: int) -> str:
+    """A paragraph after its title, or a turn after the question that it answers."""
+    if text.index.is_turn.values[unit]:
+        before = [last for last in text.sentences(unit - 1)[-1:] if "?" in last] if unit else []
+    else:
+        before = [f"{title}:"] if (title := text.title(unit)) else []
+    return " ".join([*before, *text.sentences(unit)])
