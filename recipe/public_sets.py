@@ -93,7 +93,7 @@ def squad(article: dict[str, Any]) -> Collection:
 
 
 def friends(scenes: list[dict[str, Any]], *, dated: bool = False) -> Collection:
-    """FriendsQA's scenes as one long talk, with the speakers' first names. `dated` gives each a day as title."""
+    """FriendsQA's scenes as one long talk, with first names. `dated` gives each a day as its title."""
     found = Collection([])
     for scene in (part for each in scenes for part in each["paragraphs"]):
         first = len(found.paragraphs)

@@ -23,6 +23,8 @@ _GZIP_RATIO = 1032  # the most that its method can compress
 PARQUET_MAGIC = b"PAR1\x15"  # with the byte that starts a page or the footer, which no text has
 _NOT_TEXT = {
     PARQUET_MAGIC: "this is Parquet, which is read only as examples, and not through gzip or a pipe",
+    b"\x89PNG": "this is a picture",
+    b"\xff\xd8\xff": "this is a picture",
     b"PK\x03\x04": "this is a zip archive or an Office file; unpack it, or save it as CSV or text in UTF-8",
 }
 # Bytes that are not UTF-8 are decoded to these surrogates, so that the error can name their line.

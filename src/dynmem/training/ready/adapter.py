@@ -67,9 +67,8 @@ def teach(
         right[inside[:1], 0] = right[inside[-1:], 1] = True
     right[0], allowed = not right.any(), window.segment_of >= 0
     allowed[0] = True
-    return Taught(
-        *map(torch.from_numpy, (window.pieces, window.hints, allowed, right)), torch.zeros(right.shape)
-    )
+    parts = window.pieces, window.hints, allowed, right, np.zeros(right.shape, np.float32)
+    return Taught(*map(torch.from_numpy, parts))
 
 
 @torch.no_grad()
