@@ -278,7 +278,7 @@ def test_a_word_file_gives_headings_rows_and_paragraph_numbers(read, tmp_path):
 @pytest.mark.parametrize(
     ("name", "make", "cause"),
     [
-        ("a.png", lambda: b"\x89PNG\r\n\x1a\n\0", "not UTF-8 text"),
+        ("a.png", lambda: b"\x89PNG\r\n\x1a\n\0", "is a picture"),
         ("a.md", lambda: b"# A\n\0", "not UTF-8 text"),
         ("a.md", lambda: ">" * 5000 + " a", "nested too deeply"),
         ("a.pdf", lambda: pdf(b"0 0 9 9 re f"), "no text layer"),

@@ -10,6 +10,7 @@ from dynmem.limits import check_question
 
 MOST_RUNNERS_UP = 20
 HITS = 10  # that a search gives, unless told
+MOST_HITS = 1000  # the gate compares each candidate with every other
 
 
 class Asking(TypedDict, total=False):
@@ -28,7 +29,7 @@ class Options(Record):
 
 class SearchOptions(Record):
     question: str
-    k: int = Field(ge=1)
+    k: int = Field(ge=1, le=MOST_HITS)
     passes: int | None = Field(ge=1)  # None leaves ending the passes to the gate
 
     @classmethod

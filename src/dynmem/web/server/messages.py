@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from dynmem.answering.abstain import Code
-from dynmem.answering.options import HITS, MOST_RUNNERS_UP, Options
+from dynmem.answering.options import HITS, MOST_HITS, MOST_RUNNERS_UP, Options
 from dynmem.example import FIELDS, Example
 from dynmem.result import Entity, Span, Word
 
@@ -56,7 +56,7 @@ class Search(_ForModel):
     context: str | list[str] = Field(description="A text, or a list of passages.")
     question: str
     titles: list[str] | None = Field(None, description="For each passage of a list, its title.")
-    k: int = Field(HITS, ge=1, description="The most passages to give.")
+    k: int = Field(HITS, ge=1, le=MOST_HITS, description="The most passages to give.")
 
 
 class Manner(_ForModel):
