@@ -12,12 +12,12 @@ import torch
 from dynmem.answering.ready.answer_model import load_base
 from dynmem.answering.ready.answerer import ReadyAnswerer
 from dynmem.answering.ready.hub import placement
-from dynmem.answering.ready.weights import PACKAGED, Weights
-from dynmem.training.ready.adapter import anchored, fit_adapter, teach
+from dynmem.answering.ready.weights import PACKAGED, Arrays, Weights
+from dynmem.training.ready.adapter import RATE, anchored, fit_adapter, teach
 from dynmem.training.ready.calibration import fit_confidence, outcomes
 from dynmem.training.ready.gates import fit_gate, passage_steps, sentence_steps
 from recipe.counting import count_lexicon
-from recipe.mix import Asked, Source, draw, sources
+from recipe.mix import POLISH, Asked, Source, draw, sources
 
 Mix = dict[str, Source]
 
@@ -48,11 +48,27 @@ def gates(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
 
 
 def adapter(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
+    counts = {name: source.adapter for name, source in mix.items()}
+    return replace(
+        weights, adapter=adapter_round(replace(weights, adapter={}), mix, counts, share, rng, RATE)
+    )
+
+
+def polish(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
+    """Two rounds from one start, averaged."""
+    first, second = (adapter_round(weights, mix, POLISH, share, Random(seed), 0.7 * RATE) for seed in (1, 2))
+    return replace(weights, adapter={name: (first[name] + second[name]) / 2 for name in first})
+
+
+def adapter_round(
+    weights: Weights, mix: Mix, counts: dict[str, int], share: float, rng: Random, rate: float
+) -> Arrays:
     network, tokenizer = load_base(weights.answer_model)
     network.to(placement("cpu")[1])
     windows, losses = [], []
-    for name, source in mix.items():
-        taught = (teach(*pair, weights, tokenizer, rng) for pair in questions(source, "adapter", share, rng))
+    for name, count in counts.items():
+        asked = draw(mix[name], mix[name].train, round(share * count), rng)
+        taught = (teach(*pair, weights, tokenizer, rng) for pair in asked)
         windows += [anchored(network, each) if name == "squad2" else each for each in taught if each]
     print(f"{len(windows):,} windows, {sum(len(window.pieces) for window in windows):,} pieces", flush=True)
 
@@ -61,7 +77,7 @@ def adapter(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
         if len(losses) % 100 == 0:
             print(f"{done:.0%} done, loss {sum(losses[-100:]) / 100:.3f}", flush=True)
 
-    return replace(weights, adapter=fit_adapter(network, windows, on_step=report))
+    return fit_adapter(network, windows, start=weights.adapter, rate=rate, on_step=report)
 
 
 def confidence(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights:
@@ -70,7 +86,7 @@ def confidence(weights: Weights, mix: Mix, share: float, rng: Random) -> Weights
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (gates, adapter, confidence)}
+    parts = {part.__name__: part for part in (gates, adapter, polish, confidence)}
     parser = argparse.ArgumentParser(prog="python -m recipe", description=__doc__)
     parser.add_argument("data", type=Path, help="The folder of the public sets.")
     parser.add_argument("--out", type=Path, default=PACKAGED, help="By default, the package's own folder.")

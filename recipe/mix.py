@@ -25,9 +25,17 @@ class Source:
     held_out: list[Collection]
     gate: int  # questions for the gates
     adapter: int
-    confidence: int
+    confidence: int  # few made-up ones, which are easier than people's own
     untitled: float = 0.0  # the share that is asked with the titles gone, or run into the text
     in_lexicon: bool = True  # not where made-up wordings would pass for the language's own
+
+
+# A last, shorter round of the adapter leans on single paragraphs and notes.
+POLISH = {
+    **{"squad2": 1300, "notes": 900, "hotpotqa": 400, "stories": 350, "plain yes or no": 300, "chats": 300},
+    **{"friendsqa": 250, "chains": 250, "yes or no": 120, "2wiki": 100, "molweni": 50, "musique": 40},
+    **{"comparisons": 40, "plain comparisons": 40},
+}
 
 
 def sources(data: Path) -> dict[str, Source]:
@@ -52,21 +60,21 @@ def sources(data: Path) -> dict[str, Source]:
         return Collection(pool.paragraphs, generator(pool, rng, count))
 
     return {
-        "hotpotqa": Source(*_split(hotpot, len(hotpot.questions) * 9 // 10), 2500, 1900, 250, untitled=0.4),
-        "2wiki": Source(*_split(wiki, len(wiki.questions) * 9 // 10), 800, 700, 100, untitled=0.4),
+        "hotpotqa": Source(*_split(hotpot, len(hotpot.questions) * 9 // 10), 2500, 1900, 200, untitled=0.4),
+        "2wiki": Source(*_split(wiki, len(wiki.questions) * 9 // 10), 800, 700, 70, untitled=0.4),
         "musique": Source(*_split(musique, -30), 280, 210, 60, untitled=0.4),
         "bridges": Source([posed(bridges, hotpot, 1500)], [], 1500, 0, 0, untitled=0.4, in_lexicon=False),
-        "squad2": Source(articles[:-2], articles[-2:], 1400, 3000, 400, untitled=0.3),
+        "squad2": Source(articles[:-2], articles[-2:], 1400, 3000, 450, untitled=0.3),
         "friendsqa": Source(talks[:-2], talks[-2:], 2600, 1400, 150),
         "molweni": Source(threads[:-2], threads[-2:], 400, 400, 50),
-        "notes": Source(*made(notes, 600), 1500, 3600, 150),
-        "stories": Source(*made(stories, 600), 700, 1600, 80),
-        "chains": Source(*made(chains, 120), 2000, 2200, 150),
-        "chats": Source(*made(chats, 150), 1000, 1700, 150, in_lexicon=False),
-        "yes or no": Source(*_split(posed(yes_no, wiki, 1000), -100), 200, 600, 50, 0.2, in_lexicon=False),
-        "plain yes or no": Source(*made(plain_yes_no, 100), 300, 800, 60),
-        "comparisons": Source(*_split(posed(comparisons, wiki, 1000), -100), 150, 700, 30, in_lexicon=False),
-        "plain comparisons": Source(*made(plain_comparisons, 60), 150, 500, 30),
+        "notes": Source(*made(notes, 600), 1500, 3600, 80),
+        "stories": Source(*made(stories, 600), 700, 1600, 40),
+        "chains": Source(*made(chains, 120), 2000, 2200, 80),
+        "chats": Source(*made(chats, 150), 1000, 1700, 50, in_lexicon=False),
+        "yes or no": Source(*_split(posed(yes_no, wiki, 1000), -100), 200, 600, 30, 0.2, in_lexicon=False),
+        "plain yes or no": Source(*made(plain_yes_no, 100), 300, 800, 15),
+        "comparisons": Source(*_split(posed(comparisons, wiki, 1000), -100), 150, 700, 20, in_lexicon=False),
+        "plain comparisons": Source(*made(plain_comparisons, 60), 150, 500, 10),
     }
 
 

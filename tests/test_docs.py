@@ -41,7 +41,7 @@ def test_the_memory_example_runs_as_shown(tmp_path, monkeypatch, reader):
 
 def test_the_readme_commands_run_as_shown_in_an_empty_folder(tmp_path):
     """`.ci/run` points DYNMEM_BIN at the built wheel's command."""
-    session = re.search(r"```console\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.S)[1]
+    session = "".join(re.findall(r"```console\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S))
     folder = os.environ.get("DYNMEM_BIN", Path(sys.executable).parent)
     environment = os.environ | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}", "OMP_NUM_THREADS": "1"}
 

@@ -1,4 +1,4 @@
-"""Train a Dynamic Memory Network on your own examples, ask it questions and see its evidence."""
+"""Ask questions of your own text, with or without training, and see the evidence."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

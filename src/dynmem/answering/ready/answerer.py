@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from dynmem.answering.ready.answer_model import AnswerModel
     from dynmem.answering.ready.reranker import Reranker
 
-_UNSTATED, _LEAST_CONFIDENCE = 0.5, 0.1
+_UNSTATED = 0.7
+_LEAST_CONFIDENCE, _LEAST_FOR_VERDICT = 0.1, 0.6  # a coin gets half of yes or no
 _EXAMPLE = {
     "context": [
         "Ana works for Brightloom.",
@@ -126,14 +127,7 @@ class ReadyAnswerer:
         guesses = self.guesses(reading)
         guesses = among(guesses, asked.choices) if asked.choices else guesses
         sure = confidence(self.weights.confidence, reading.signs(guesses)) if guesses.ranked else 0.0
-        threshold = options.min_confidence
-        refusal = None
-        if not guesses.ranked or (
-            threshold is None and (guesses.unstated > _UNSTATED or sure < _LEAST_CONFIDENCE)
-        ):
-            refusal = _unstated(text, asked.question)
-        elif threshold is not None and sure < threshold:
-            refusal = abstain.low_confidence(sure, threshold)
+        refusal = _refusal(text, asked.question, guesses, sure, options.min_confidence)
         answer = results.answer(text, reading, None if refusal else guesses.ranked[0], sure)
         if options.runners_up:
             ranks = _runners_up(reading, guesses, sure)
@@ -171,6 +165,16 @@ def passages_of(example: Example) -> Passages:
         turns = sum(bool(speaker_label(fact)[0]) for fact in context) if example.titles else len(context)
         text.add_facts(context, None, titles=example.titles, grouped=2 * turns < len(context))
     return Passages(text)
+
+
+def _refusal(
+    text: Passages, question: str, guesses: Guesses, sure: float, threshold: float | None
+) -> abstain.Reason | None:
+    if not guesses.ranked or (threshold is None and guesses.unstated > _UNSTATED):
+        return _unstated(text, question)
+    if threshold is None:
+        threshold = _LEAST_FOR_VERDICT if guesses.ranked[0].segment.kind == "verdict" else _LEAST_CONFIDENCE
+    return abstain.low_confidence(sure, threshold) if sure < threshold else None
 
 
 def _unstated(text: Passages, question: str) -> abstain.Reason:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -41,6 +41,12 @@ class Window:
     offsets: np.ndarray  # piece, start or end in `text`
     segment_of: np.ndarray  # for each piece, or -1
 
+    def without_chances(self) -> "Window":
+        """As if the passes had liked every sentence a little."""
+        hints = self.hints.copy()
+        hints[:, : _ODDS + 1] = hints[:, [_IS_EVIDENCE]] * np.array([0.2, *[0] * (PASSES - 1), 0.6])
+        return replace(self, hints=hints)
+
 
 def let_through(listed: Shortlist, read: Episodes) -> list[int]:
     """The likeliest sentences that fit. The one before a likely one may say who "she" is."""
@@ -72,7 +78,9 @@ def make_window(
     told.truncate(room)
     whole = tokenizer.post_process(asked, told)
     side = np.array([-1 if number is None else number for number in whole.sequence_ids])
-    offsets = np.array(whole.offsets)
+    # Those of `whole` have had a leading space trimmed off twice.
+    offsets = np.zeros((len(side), 2), np.int64)
+    offsets[side == 0], offsets[side == 1] = asked.offsets, told.offsets
 
     by_character = np.zeros((len(text) + 1, HINTS), np.float32)
     segment_at, chances = np.full(len(text) + 1, -1), read.chances()

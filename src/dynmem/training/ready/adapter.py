@@ -22,7 +22,7 @@ from dynmem.answering.ready.window import HINTS, Window, let_through
 from dynmem.training.ready.collection import Question
 
 _RANK, _PIECES_A_STEP, _WARM_UP = 16, 2200, 0.04
-RATE, _ANCHOR = 5e-4, 0.5
+RATE, _ANCHOR, _UNHINTED = 5e-4, 0.5, 0.3
 
 
 class Taught(NamedTuple):
@@ -54,6 +54,8 @@ def teach(
         reading.window(tokenizer),
         len(set(evidence) & set(reading.kept)) == len(set(asked.evidence)),
     )
+    if rng.random() < _UNHINTED:  # the gates know no synonyms, so the model must not just follow them
+        window = window.without_chances()
     spans = _answer_spans(window, asked.answers, evidence)
     if asked.answers and not spans and is_whole:
         return None  # the answer is worded as the text is not
