@@ -61,7 +61,7 @@ def sources(data: Path) -> dict[str, Source]:
 
     return {
         "hotpotqa": Source(*_split(hotpot, len(hotpot.questions) * 9 // 10), 2500, 1900, 200, untitled=0.4),
-        "2wiki": Source(*_split(wiki, len(wiki.questions) * 9 // 10), 800, 700, 70, untitled=0.4),
+        "2wiki": Source(*_split(wiki, len(wiki.questions) * 9 // 10), 1400, 700, 70, untitled=0.4),
         "musique": Source(*_split(musique, -30), 280, 210, 60, untitled=0.4),
         "bridges": Source([posed(bridges, hotpot, 1500)], [], 1500, 0, 0, untitled=0.4, in_lexicon=False),
         "squad2": Source(articles[:-2], articles[-2:], 1400, 3000, 450, untitled=0.3),

@@ -44,8 +44,9 @@ class Episode:
         in_head = find(np.sort(heads), self.read) >= 0
         is_name, is_last = highest(body.is_name), highest(body.owner == len(chain) - 1)
         # The question's names are everywhere in a passage about them; its other words point at the step.
+        akin = asked + (body.term[:, None] == question.relatives) @ question.likeness.max(0)
         near, near_any = (
-            highest(_nearness(asked @ w)) for w in (question.weight * ~question.is_name, question.weight)
+            highest(_nearness(akin @ w)) for w in (question.weight * ~question.is_name, question.weight)
         )
         shared = highest(body.owner + 1) + highest(len(chain) - body.owner) > len(chain) + 1  # by two units
         self.is_new = find(np.sort(question.terms), self.read) < 0

@@ -104,6 +104,7 @@ def view(episode: Episode, units: np.ndarray, priors: np.ndarray | None = None) 
         (distance == 1).any(1) * together[0],
         (distance == -1).any(1) * together[1],
         (section[units][:, None] == section[episode.chain]).any(1) * (index.title.sizes(units) > 0),
+        *_quoted(question, title, len(units)),
     ]
     met = [episode.met, episode.met_in_head, episode.met_last]
     state = [
@@ -156,6 +157,16 @@ def _head_features(episode: Episode, head: Tokens, count: int) -> list[np.ndarra
         *(of_read(episode.is_new), is_read * of_read(episode.is_last), is_read * of_read(episode.near)),
         is_read * of_read(episode.promise),
     ]
+
+
+def _quoted(question: Question, title: Tokens, count: int) -> list[np.ndarray]:
+    """Whether the question holds a title word for word, however common its words; and that by its length."""
+    asked = np.array(question.written)
+    is_stray = find(np.sort(asked), title.term) < 0
+    is_stray[1:] |= (np.diff(title.owner) == 0) & (find(np.sort(pair_keys(asked)), pair_keys(title.term)) < 0)
+    sizes = np.bincount(title.owner, minlength=count)
+    is_quoted = (np.bincount(title.owner, is_stray, count) == 0) & (sizes > 0)
+    return [is_quoted, is_quoted * np.log(np.maximum(sizes, 1))]
 
 
 def _covers_head(episode: Episode, field: Field, columns: np.ndarray, holds: np.ndarray) -> np.ndarray:

@@ -69,6 +69,7 @@ class Question:
         for before, after in pairwise(written):
             if before in places and after in places:
                 self.follows[places[before], places[after]] = True
+        self.written = [index.terms.numbers.get(stem, -1) for stem in written]
         recurrence = _look_up(lexicon.recurrence, self.stems, np.nan)
         self.weight = self.rarity * np.nan_to_num(0.3 + recurrence, nan=1.0) + 1e-3
         self.features = np.stack(
