@@ -13,6 +13,8 @@ from dynmem.answering.ready.spans import overlap, word_bag
 from dynmem.answering.ready.weights import Arrays
 from dynmem.training.ready.collection import Question
 
+_TRUST = 20  # in a confidence that has been fitted before
+
 
 class Outcome(NamedTuple):
     signs: np.ndarray
@@ -42,7 +44,7 @@ def fit_confidence(seen: Sequence[Outcome], start: Arrays | None = None) -> Arra
         misfit = torch.nn.functional.binary_cross_entropy_with_logits(
             signs @ weights, rightness, reduction="sum"
         )
-        (total := misfit + (weights - prior).square().sum()).backward()
+        (total := misfit + (_TRUST if start else 1) * (weights - prior).square().sum()).backward()
         return total
 
     optimiser.step(loss)
