@@ -3,11 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import accumulate
 
 from dynmem.answering.abstain import EMPTY_CONTEXT, NOT_STATED, withdraw
-from dynmem.data.listing import listing
+from dynmem.data.listing import sparse_listing
 from dynmem.data.transcript import Origin
 from dynmem.result import Answer, Span
 
@@ -48,7 +47,7 @@ class Excerpt:
             words=answer.words and [replace(word, span=move(word.span)) for word in answer.words],
             entities=answer.entities and [replace(found, span=move(found.span)) for found in answer.entities],
             facts=self.whole,
-            weights=[listing(len(self.whole), partial(_weight, row)) for row in rows],
+            weights=[sparse_listing(len(self.whole), row) for row in rows],
         )
 
     def _locate(self, fact: int, span: Span) -> Span:
@@ -56,7 +55,3 @@ class Excerpt:
             return self.locate(self.indices[fact], span)
         start = self.origin(self.indices[fact]).start
         return start + span[0], start + span[1]
-
-
-def _weight(row: dict[int, float], index: int) -> float:
-    return row.get(index, 0.0)

@@ -6,9 +6,10 @@ from itertools import filterfalse
 import numpy as np
 import torch
 
-from dynmem.data.collate import Collator, runs
+from dynmem.data.collate import Collator
 from dynmem.data.column import Column
 from dynmem.data.corpus import Corpus, Ints
+from dynmem.data.runs import runs
 from dynmem.data.spelling import Speller
 from dynmem.network.episodic.linked_pass import ROLES
 from dynmem.network.input.fast import FastInput

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from dynmem.data.corpus import Corpus, Encoded, Ints
+from dynmem.data.runs import expand, run_starts, runs
 from dynmem.data.spelling import Speller
 from dynmem.data.vocabulary import UNKNOWN
 from dynmem.network.batch import NO_TARGET, Batch, Mentions, Rows, Sentences, Spellings, Titles
@@ -21,7 +22,7 @@ class Collator:
 
     def __init__(self, corpus: Corpus, speller: Speller) -> None:
         self.words, self.lengths = np.array(corpus.words, np.int64), np.array(corpus.lengths, np.int64)
-        self.starts = _starts(self.lengths)
+        self.starts = run_starts(self.lengths)
         described = list(map(speller.describe, corpus.spellings))
         self.names = np.array([word.name for word in described], np.int64)
         self.keys = np.unique(self.names, return_inverse=True)[1]
@@ -29,7 +30,7 @@ class Collator:
         self.feature_weights = np.fromiter(
             chain.from_iterable(word.weights for word in described), np.float32
         )
-        self.feature_starts = _starts(self.feature_counts)
+        self.feature_starts = run_starts(self.feature_counts)
         self.is_entity = np.array([word.is_entity for word in described], bool)
         self.vectors = np.array([word.vector for word in described], np.int64)
         self.rarity = np.array([word.rarity for word in described], np.float32)
@@ -70,7 +71,7 @@ class Collator:
 
         word_counts = np.array([example.words for example in examples])
         evidence, in_focus = np.zeros(is_unit.shape, np.int64), np.zeros(len(word), bool)
-        for marks, example, start in zip(evidence, examples, _starts(word_counts).tolist(), strict=True):
+        for marks, example, start in zip(evidence, examples, run_starts(word_counts).tolist(), strict=True):
             for place, index in enumerate(dict.fromkeys(example.evidence or ()), 1):
                 marks[index] = place
             if example.focus:
@@ -108,12 +109,12 @@ class Collator:
         ranks, local = np.unique(self.lengths[wanted] * len(self.lengths) + wanted, return_inverse=True)
         distinct = ranks % len(self.lengths)
         lengths = self.lengths[distinct]
-        sentence, position = _expand(lengths)
+        sentence, position = expand(lengths)
         spellings = self.words[self.starts[distinct][sentence] + position]
         used_spellings, spelling = np.unique(spellings, return_inverse=True)
         bags, is_entity = self._spellings(used_spellings, disguise)
         room, standing = lengths[sentence] - position, _standing(is_entity[spelling], sentence)
-        parts = map(tensor, (spelling, sentence, position, room, standing, lengths, _starts(lengths)))
+        parts = map(tensor, (spelling, sentence, position, room, standing, lengths, run_starts(lengths)))
         return Sentences(bags, *parts), local[1:], spellings
 
     def _titles(self, examples: Sequence[Encoded], width: int) -> tuple[Ints, Ints, Ints]:
@@ -129,7 +130,7 @@ class Collator:
         """Their features, and which are shown as entities."""
         spelled_as, unknown = disguise(spellings) if disguise else (spellings, np.zeros(len(spellings), bool))
         counts = self.feature_counts[spelled_as]
-        (_, index), starts = runs(self.feature_starts[spelled_as], counts), _starts(counts)
+        (_, index), starts = runs(self.feature_starts[spelled_as], counts), run_starts(counts)
         features = self.features[index]
         if self.has_word_feature:
             features[starts[unknown]] = UNKNOWN
@@ -141,29 +142,13 @@ def _standing(is_entity: np.ndarray, sentence: Ints) -> np.ndarray:
     standing, named = np.zeros((len(sentence), 3), np.float32), sentence[is_entity]
     totals = np.bincount(named)
     standing[:, 0], standing[:, 1] = 1, is_entity
-    standing[is_entity, 2] = (2 * _expand(totals)[1] + 1) / totals[named] - 1
+    standing[is_entity, 2] = (2 * expand(totals)[1] + 1) / totals[named] - 1
     return standing
 
 
 def _cut(values: Ints, *sizes: int) -> list[Ints]:
     """Parts of the given sizes, then the rest."""
     return [values[start:stop] for start, stop in pairwise([0, *accumulate(sizes), None])]
-
-
-def _starts(counts: Ints) -> Ints:
-    return counts.cumsum() - counts
-
-
-def _expand(counts: Ints) -> tuple[Ints, Ints]:
-    """For each item of runs laid end to end: its run, and its place in the run."""
-    run = np.arange(len(counts)).repeat(counts)
-    return run, np.arange(len(run)) - _starts(counts)[run]
-
-
-def runs(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """For each item of some runs in an array: its run, and its place in the array."""
-    run, place = _expand(counts)
-    return run, starts[run] + place
 
 
 def _flatten(rows: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dynmem.data.column import Column
+from dynmem.data.runs import expand, runs
 from dynmem.formats.documents.document import TRAIL
 from dynmem.memory.openings import subject
 from dynmem.memory.terms import Terms
@@ -22,13 +23,6 @@ class Tokens(NamedTuple):
     position: np.ndarray
     term: np.ndarray
     is_name: np.ndarray
-
-
-def ranges(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each item of some ranges: its range, its place in that, and its number."""
-    owner = np.arange(len(sizes)).repeat(sizes)
-    position = np.arange(len(owner)) - (sizes.cumsum() - sizes).repeat(sizes)
-    return owner, position, starts.repeat(sizes) + position
 
 
 class Field:
@@ -50,8 +44,8 @@ class Field:
         return self._bounds.values[units + 1] - self._bounds.values[units]
 
     def of(self, units: np.ndarray) -> Tokens:
-        owner, position, places = ranges(self._bounds.values[units], self.sizes(units))
-        tokens = self._tokens.values[places]
+        owner, position = expand(self.sizes(units))
+        tokens = self._tokens.values[self._bounds.values[units][owner] + position]
         return Tokens(owner, position, tokens >> 1, tokens & 1)
 
     def __len__(self) -> int:
@@ -125,7 +119,7 @@ class WordIndex:
         places, units, room = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)], np.full(len(terms), most)
         for run, start, stop in reversed(self._find(terms, in_head)):
             sizes = np.minimum(stop - start, room)
-            owner, _, found = ranges(stop - sizes, sizes)
+            owner, found = runs(stop - sizes, sizes)
             places.append(owner)
             units.append(run[found] & (2**_UNIT_BITS - 1))
             room = room - sizes

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 
 from dynmem.answering.ready.dates import anchor
 from dynmem.answering.ready.passages import Passages
@@ -10,7 +9,7 @@ from dynmem.answering.ready.passes import Episodes
 from dynmem.answering.ready.reading import Reading
 from dynmem.answering.ready.retrieval import Sentence, Shortlist
 from dynmem.answering.ready.spans import Guess
-from dynmem.data.listing import listing
+from dynmem.data.listing import sparse_listing
 from dynmem.memory.openings import speaker_label
 from dynmem.result import Answer, Evidence, Hit, Span
 
@@ -28,10 +27,9 @@ def hits(text: Passages, scores: dict[int, float], listed: Shortlist, episodes: 
     found = []
     for passage, score in scores.items():
         facts = text.facts_of(passage)
-        first, last = (_evidence(text, fact, None, 0, 0) for fact in (facts[0], facts[-1]))
-        assert first.span
-        assert last.span
-        whole, span = " ".join(text.facts[fact] for fact in facts), (first.span[0], last.span[1])
+        start, end = (text.text.locate(fact, (0, len(text.facts[fact]))) for fact in (facts[0], facts[-1]))
+        whole, span = " ".join(text.facts[fact] for fact in facts), (start[0], end[1])
+        first = text.text.origin(facts[0])
         sentences = sorted(marked[passage], key=lambda sentence: sentence.span or ())
         found.append(
             Hit(whole, min(score, 1.0), passage, first.source, first.line, first.title, span, sentences)
@@ -66,7 +64,7 @@ def answer(text: Passages, reading: Reading, best: Guess | None, confidence: flo
         ],
         question=reading.asked,
         facts=text.facts,
-        weights=[listing(len(text.facts), partial(_weight, dict(row))) for row in rows],
+        weights=[sparse_listing(len(text.facts), row) for row in rows],
     )
 
 
@@ -101,11 +99,5 @@ def _span(text: Passages, sentences: Sequence[Sentence], best: Guess) -> Span | 
 def _evidence(text: Passages, fact: int, span: Span | None, step: int, weight: float) -> Evidence:
     whole, origin = text.facts[fact], text.text.origin(fact)
     start, end = span or (0, len(whole))
-    place, (title,) = text.text.locate(fact, (start, end)), text.text.titles(fact, fact + 1)
-    return Evidence(
-        fact, whole[start:end], step + 1, min(1.0, round(weight, 4)), place, title, origin.source, origin.line
-    )
-
-
-def _weight(row: dict[int, float], index: int) -> float:
-    return row.get(index, 0.0)
+    place, weight = text.text.locate(fact, (start, end)), min(1.0, round(weight, 4))
+    return Evidence(fact, whole[start:end], step + 1, weight, place, origin.title, origin.source, origin.line)
